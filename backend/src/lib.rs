@@ -1,0 +1,1 @@
+//! Jib's back end: IR to ELF objects through Cranelift.

@@ -1,0 +1,1 @@
+//! Jib's front end: checked C to IR.

@@ -1,0 +1,3 @@
+//! Jib's preprocessor and C parser: bytes in, a syntax tree out.
+//!
+//! It knows neither C's types nor the IR.

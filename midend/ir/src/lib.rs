@@ -1,0 +1,1 @@
+//! Jib's SSA IR, with its text form, verifier and interpreter.

@@ -1,0 +1,1 @@
+//! Jib's optimiser: analyses, passes and profiles over SSA.

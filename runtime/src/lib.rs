@@ -1,0 +1,1 @@
+//! The headers and the C sources that Jib builds into programs.

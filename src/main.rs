@@ -1,0 +1,3 @@
+//! The `jibc` command.
+
+fn main() {}
