@@ -1,3 +1,14 @@
 //! Jib's preprocessor and C parser: bytes in, a syntax tree out.
 //!
 //! It knows neither C's types nor the IR.
+
+mod diagnostic;
+mod name;
+pub mod preprocess;
+mod source;
+mod token;
+
+pub use diagnostic::{Diagnostic, Label, Severity};
+pub use name::{Name, Names, Spelling};
+pub use source::{Location, SourceFile, SourceMap, Span};
+pub use token::{Keyword, Pragma, Punct, Token, TokenKind, Visibility};

@@ -1,0 +1,93 @@
+//! What the preprocessor is told.
+
+use std::path::PathBuf;
+
+/// The processor of the target, which is always LP64 Linux with glibc.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub enum Architecture {
+    /// x86-64.
+    #[default]
+    X86_64,
+    /// AArch64, where `char` and `wchar_t` are unsigned.
+    Aarch64,
+}
+
+/// An edition of the C standard.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
+pub enum Standard {
+    /// `-std=c89`
+    C89,
+    /// `-std=c99`
+    C99,
+    /// `-std=c11`
+    C11,
+    /// `-std=c17`
+    #[default]
+    C17,
+    /// `-std=c23`
+    C23,
+}
+
+/// Something to do before the main file is read.
+#[derive(Clone, Debug)]
+pub enum Prelude {
+    /// `-D NAME` or `-D NAME=BODY`.
+    Define(String),
+    /// `-U NAME`.
+    Undefine(String),
+    /// `-include FILE`.
+    Include(String),
+}
+
+/// A question that source can ask about the compiler.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Capability {
+    /// `__has_builtin(NAME)`.
+    Builtin,
+    /// `__has_attribute(NAME)`; the name comes without surrounding underscores.
+    Attribute,
+    /// `__has_feature(NAME)` and `__has_extension(NAME)`; likewise.
+    Feature,
+}
+
+/// The settings of the preprocessor.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Decides the predefined macros and the system's include directories.
+    pub architecture: Architecture,
+    /// Decides `__STDC_VERSION__` and the keywords.
+    pub standard: Standard,
+    /// `-std=c17` rather than `-std=gnu17`.
+    pub is_strict: bool,
+    /// `-fsigned-char` or `-funsigned-char`; see [`Options::char_is_signed`].
+    pub signed_char: Option<bool>,
+    /// `-D`, `-U` and `-include`, in order.
+    pub prelude: Vec<Prelude>,
+    /// `-iquote`.
+    pub quote_directories: Vec<PathBuf>,
+    /// `-I`.
+    pub user_directories: Vec<PathBuf>,
+    /// `-isystem`.
+    pub system_directories: Vec<PathBuf>,
+    /// `-idirafter`.
+    pub last_directories: Vec<PathBuf>,
+    /// `--sysroot`.
+    pub sysroot: Option<PathBuf>,
+    /// `-nostdinc`.
+    pub no_standard_directories: bool,
+    /// The names and texts of the headers that the compiler supplies.
+    pub builtin_headers: &'static [(&'static str, &'static str)],
+    /// The input went through a preprocessor already, so no macro is predefined.
+    pub is_preprocessed: bool,
+    /// `-fmacro-prefix-map`: old and new starts of `__FILE__`; the last match counts.
+    pub prefix_map: Vec<(String, String)>,
+    /// Seconds since 1970, for `__DATE__` and `__TIME__`.
+    pub timestamp: u64,
+}
+
+impl Options {
+    /// Whether plain `char` is signed.
+    pub fn char_is_signed(&self) -> bool {
+        self.signed_char.unwrap_or(self.architecture == Architecture::X86_64)
+    }
+}
