@@ -3,6 +3,7 @@
 //! It knows neither C's types nor the IR.
 
 mod diagnostic;
+pub mod literal;
 mod name;
 pub mod preprocess;
 mod source;
