@@ -2,6 +2,7 @@
 //!
 //! It knows neither C's types nor the IR.
 
+pub mod ast;
 mod diagnostic;
 pub mod literal;
 mod name;
