@@ -1,1 +1,10 @@
 //! Jib's front end: checked C to IR.
+//!
+//! It knows nothing of passes or Cranelift, and it neither reads files nor prints.
+
+mod options;
+pub mod tree;
+pub mod types;
+
+pub use jib_syntax as syntax;
+pub use options::{Checks, Options, Target};
