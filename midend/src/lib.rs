@@ -1,1 +1,20 @@
-//! Jib's optimiser: analyses, passes and profiles over SSA.
+//! Jib's optimiser: analyses, passes and profiles over the SSA form of [`ir`].
+//!
+//! It knows no C and no code generator.
+
+pub mod analysis;
+mod context;
+mod options;
+mod passes;
+mod pipeline;
+mod remark;
+mod runner;
+pub mod transform;
+
+pub use context::PassContext;
+pub use jib_ir as ir;
+pub use options::{Options, Threshold, VectorUnit};
+pub use passes::{PASSES, Pass, find_pass};
+pub use pipeline::optimize;
+pub use remark::{Event, Explanation, Remark};
+pub use runner::{Log, PassStats, Runner};

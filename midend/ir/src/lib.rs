@@ -1,1 +1,34 @@
-//! Jib's SSA IR, with its text form, verifier and interpreter.
+//! Jib's SSA IR: a subset of LLVM's, with LLVM's meaning (poison, no `undef`).
+//!
+//! A [`Module`] holds [`Symbols`] and a [`Function`] for each symbol that has a body. Functions
+//! look after themselves: every edit keeps use lists, predecessors and phi inputs right.
+//!
+//! This crate knows no C, no pass and no code generator.
+
+mod builder;
+mod check;
+mod dominators;
+pub mod eval;
+mod function;
+mod int;
+mod loc;
+mod module;
+mod op;
+mod signature;
+mod types;
+
+pub use builder::Builder;
+pub use check::{CheckKind, CheckTest};
+pub use dominators::Dominators;
+pub use function::{Block, Const, CopyMap, Def, Edge, Function, Inst, Use, Value, Values};
+pub use int::Int;
+pub use loc::{FileId, InlineSite, InlinedCall, Loc};
+pub use module::{
+    Arch, Attributes, Initializer, Linkage, Module, Relocation, Structor, Symbol, SymbolData,
+    SymbolKind, Symbols, Variable, Visibility,
+};
+pub use op::{
+    AtomicOp, BinOp, Call, CastOp, Flags, FloatPred, IntPred, Intrinsic, Op, OverflowOp, UnOp,
+};
+pub use signature::{Param, ParamFacts, Passing, Signature};
+pub use types::{Scalar, Type};

@@ -1,0 +1,198 @@
+//! The dominator tree, by the semi-NCA algorithm.
+
+use std::iter::successors;
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+
+use crate::{Block, Edge, Function, Inst, Value};
+
+/// Which blocks lie on every path from the entry to which others.
+///
+/// A block that is unreachable, or newer than the tree, neither dominates nor is dominated.
+#[derive(Clone, Debug)]
+pub struct Dominators {
+    nodes: SecondaryMap<Block, Node>,
+    order: Vec<Block>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Node {
+    parent: PackedOption<Block>,
+    first_child: PackedOption<Block>,
+    next_sibling: PackedOption<Block>,
+    depth: u32,
+    rank: u32,
+    /// The subtree has the preorder numbers `start..start + size`; size 0 means unreachable.
+    start: u32,
+    size: u32,
+}
+
+impl Dominators {
+    /// Builds the tree.
+    pub fn new(func: &Function) -> Self {
+        let mut nodes: SecondaryMap<Block, Node> = SecondaryMap::new();
+        nodes.resize(func.block_capacity());
+        for (block, parent) in immediate_dominators(func) {
+            nodes[block].parent = parent.into();
+        }
+        let order = func.reverse_postorder();
+        for &block in order.iter().rev() {
+            nodes[block].size += 1;
+            if let Some(parent) = nodes[block].parent.expand() {
+                nodes[parent].size += nodes[block].size;
+                nodes[block].next_sibling = nodes[parent].first_child;
+                nodes[parent].first_child = block.into();
+            }
+        }
+        for (rank, &block) in (0..).zip(&order) {
+            nodes[block].rank = rank;
+            let Node { mut start, depth, first_child: mut cursor, .. } = nodes[block];
+            while let Some(child) = cursor.expand() {
+                (nodes[child].start, nodes[child].depth) = (start + 1, depth + 1);
+                start += nodes[child].size;
+                cursor = nodes[child].next_sibling;
+            }
+        }
+        Self { nodes, order }
+    }
+
+    /// The reachable blocks, as [`Function::reverse_postorder`] gives them.
+    pub fn reverse_postorder(&self) -> &[Block] {
+        &self.order
+    }
+
+    /// A reachable block's index in [`reverse_postorder`](Self::reverse_postorder).
+    #[inline]
+    pub fn rank(&self, block: Block) -> u32 {
+        self.nodes[block].rank
+    }
+
+    /// The reachable blocks, each followed at once by all that it dominates.
+    pub fn preorder(&self) -> Vec<Block> {
+        let mut blocks = self.order.clone();
+        self.order.iter().for_each(|&block| blocks[self.nodes[block].start as usize] = block);
+        blocks
+    }
+
+    /// A reachable block's index in [`preorder`](Self::preorder).
+    #[inline]
+    pub fn preorder_index(&self, block: Block) -> u32 {
+        self.nodes[block].start
+    }
+
+    /// Whether the entry reaches a block.
+    #[inline]
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.nodes[block].size != 0
+    }
+
+    /// The immediate dominator.
+    #[inline]
+    pub fn parent(&self, block: Block) -> Option<Block> {
+        self.nodes[block].parent.expand()
+    }
+
+    /// The block itself, then its dominators up to the entry.
+    pub fn ancestors(&self, block: Block) -> impl Iterator<Item = Block> {
+        successors(Some(block), |&block| self.parent(block))
+    }
+
+    /// The blocks that this one immediately dominates, in reverse postorder.
+    pub fn children(&self, block: Block) -> impl Iterator<Item = Block> {
+        successors(self.nodes[block].first_child.expand(), |&child| {
+            self.nodes[child].next_sibling.expand()
+        })
+    }
+
+    /// The number of strict dominators.
+    #[inline]
+    pub fn depth(&self, block: Block) -> u32 {
+        self.nodes[block].depth
+    }
+
+    /// Whether every path to `below` passes `above`; a block dominates itself.
+    #[inline]
+    pub fn dominates(&self, above: Block, below: Block) -> bool {
+        let (above, below) = (&self.nodes[above], &self.nodes[below]);
+        below.size != 0 && below.start.wrapping_sub(above.start) < above.size
+    }
+
+    /// The nearest block that dominates two reachable blocks.
+    pub fn common_dominator(&self, first: Block, second: Block) -> Block {
+        let found = self.ancestors(first).find(|&block| self.dominates(block, second));
+        found.expect("the entry dominates every reachable block")
+    }
+
+    /// Whether what an edge teaches holds in its target, and so in all that the target dominates:
+    /// every other way in is a back edge from below the target.
+    pub fn edge_dominates_target(&self, func: &Function, edge: Edge) -> bool {
+        let target = func.target(edge);
+        func.preds(target).iter().all(|&other| {
+            other == edge || self.dominates(target, other.from) || !self.is_reachable(other.from)
+        }) && !self.dominates(target, edge.from)
+    }
+
+    /// Whether a value can be read at the end of a block.
+    pub fn is_available_at_end(&self, func: &Function, value: Value, block: Block) -> bool {
+        func.def_block(value).is_none_or(|home| self.dominates(home, block))
+    }
+
+    /// Whether a value can be read just before an instruction that is no phi. Within one block
+    /// this takes linear time.
+    pub fn is_available_before(&self, func: &Function, value: Value, inst: Inst) -> bool {
+        let block = func.block_of(inst);
+        if func.def_block(value) != Some(block) {
+            return self.is_available_at_end(func, value, block);
+        }
+        successors(func.prev_inst(inst), |&i| func.prev_inst(i)).any(|i| i.value() == value)
+    }
+}
+
+/// Each reachable block but the entry, with its immediate dominator.
+fn immediate_dominators(func: &Function) -> impl Iterator<Item = (Block, Block)> {
+    const UNSEEN: u32 = u32::MAX;
+    let mut numbers: SecondaryMap<Block, u32> = SecondaryMap::with_default(UNSEEN);
+    numbers.resize(func.block_capacity());
+    let (mut blocks, mut idom) = (Vec::new(), Vec::new());
+    let mut stack = vec![(func.entry(), 0)];
+    while let Some((block, parent)) = stack.pop() {
+        if numbers[block] == UNSEEN {
+            let number = blocks.len() as u32;
+            numbers[block] = number;
+            blocks.push(block);
+            idom.push(parent);
+            stack.extend(func.succs(block).filter(|&s| numbers[s] == UNSEEN).map(|s| (s, number)));
+        }
+    }
+
+    // `least[v]` is the least semidominator on the tree path from `v` up to `ancestor[v]`.
+    let mut ancestor: Vec<u32> = idom.clone();
+    let mut semi: Vec<u32> = (0..blocks.len() as u32).collect();
+    let mut least: Vec<u32> = semi.clone();
+    let mut path: Vec<usize> = Vec::new();
+    for current in (1..blocks.len()).rev() {
+        for edge in func.preds(blocks[current]).iter().filter(|e| numbers[e.from] != UNSEEN) {
+            let pred = numbers[edge.from] as usize;
+            let mut top = pred;
+            while top > current && ancestor[top] as usize > current {
+                path.push(top);
+                top = ancestor[top] as usize;
+            }
+            while let Some(below) = path.pop() {
+                least[below] = least[below].min(least[top]);
+                ancestor[below] = ancestor[top];
+                top = below;
+            }
+            semi[current] = semi[current].min(least[pred]);
+        }
+        least[current] = semi[current];
+    }
+
+    for current in 1..blocks.len() {
+        while idom[current] > semi[current] {
+            idom[current] = idom[idom[current] as usize];
+        }
+    }
+    (1..blocks.len()).map(move |current| (blocks[current], blocks[idom[current] as usize]))
+}

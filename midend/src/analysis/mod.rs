@@ -1,0 +1,56 @@
+//! Facts about a function, which passes get on demand from their [`PassContext`].
+
+mod cycles;
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use jib_ir::{Dominators, Function};
+
+pub use cycles::{Cycle, Cycles};
+
+use crate::PassContext;
+
+/// Something that is computed from a function, and cached until an edit may have changed it.
+pub trait Analysis: Any {
+    /// Computes it afresh.
+    fn compute(func: &Function, cx: &PassContext) -> Self;
+
+    /// The counter of the edits that it depends on, such as [`Function::cfg_version`].
+    fn version(func: &Function) -> u64;
+}
+
+impl Analysis for Dominators {
+    fn compute(func: &Function, _: &PassContext) -> Self {
+        Self::new(func)
+    }
+
+    fn version(func: &Function) -> u64 {
+        func.cfg_version()
+    }
+}
+
+/// The last result of each analysis, with the version of the function that it describes.
+#[derive(Default)]
+pub(crate) struct Cache {
+    results: RefCell<Vec<(u64, Rc<dyn Any>)>>,
+    /// The last version of the graph that is known to have no unreachable block.
+    pub(crate) pruned_at: Option<u64>,
+}
+
+impl Cache {
+    pub(crate) fn current<A: Analysis>(&self, func: &Function) -> Option<Rc<A>> {
+        let results = self.results.borrow();
+        let (version, result) = results.iter().find(|(_, result)| result.is::<A>())?;
+        (*version == A::version(func)).then(|| result.clone().downcast().ok())?
+    }
+
+    pub(crate) fn insert<A: Analysis>(&self, func: &Function, analysis: A) -> Rc<A> {
+        let analysis = Rc::new(analysis);
+        let mut results = self.results.borrow_mut();
+        results.retain(|(_, result)| !result.is::<A>());
+        results.push((A::version(func), analysis.clone()));
+        analysis
+    }
+}

@@ -1,0 +1,45 @@
+//! The table of passes.
+
+use jib_ir::{Function, Module};
+
+use crate::{PassContext, Runner, Threshold};
+
+/// A transformation that can be run by name.
+#[derive(Clone, Copy, Debug)]
+pub struct Pass {
+    /// Its name, which is LLVM's where LLVM has the pass.
+    pub name: &'static str,
+    /// Its tunable limits.
+    pub thresholds: &'static [Threshold],
+    pub(crate) run: Run,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Run {
+    Function(fn(&mut Function, &mut PassContext)),
+    Module(fn(&mut Module, &mut Runner)),
+}
+
+impl Pass {
+    /// A pass that works on one function at a time.
+    pub const fn function(name: &'static str, run: fn(&mut Function, &mut PassContext)) -> Self {
+        Self { name, thresholds: &[], run: Run::Function(run) }
+    }
+
+    /// A pass that works on the whole module.
+    pub const fn module(name: &'static str, run: fn(&mut Module, &mut Runner)) -> Self {
+        Self { name, thresholds: &[], run: Run::Module(run) }
+    }
+
+    const fn with_thresholds(self, thresholds: &'static [Threshold]) -> Self {
+        Self { thresholds, ..self }
+    }
+}
+
+/// Every pass, by name.
+pub static PASSES: &[&Pass] = &[];
+
+/// The pass of this name.
+pub fn find_pass(name: &str) -> Option<&'static Pass> {
+    PASSES.iter().copied().find(|pass| pass.name == name)
+}

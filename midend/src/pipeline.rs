@@ -1,0 +1,13 @@
+//! The order of passes at `-O2`.
+
+use jib_ir::Module;
+
+use crate::Runner;
+use crate::passes::Pass;
+
+/// Makes a module fast.
+pub fn optimize(module: &mut Module, runner: &mut Runner) {
+    runner.run(module, PIPELINE);
+}
+
+static PIPELINE: &[&Pass] = &[];

@@ -1,0 +1,167 @@
+//! Runs passes, on all threads, and does their timing and verifying for them.
+
+use std::sync::atomic::AtomicU64;
+use std::time::{Duration, Instant};
+
+use jib_ir::{Attributes, Function, Module, Symbol};
+use rayon::prelude::*;
+
+use crate::passes::{Pass, Run};
+use crate::{Options, PassContext, Remark};
+
+/// What one pass did, over all its runs.
+#[derive(Clone, Debug, Default)]
+pub struct PassStats {
+    /// The pass's name.
+    pub pass: &'static str,
+    /// The time on all threads, if passes are timed.
+    pub time: Duration,
+    /// How often each kind of event happened.
+    pub events: Vec<(&'static str, u64)>,
+}
+
+impl PassStats {
+    pub(crate) fn count(&mut self, event: &'static str, times: u64) {
+        match self.events.iter_mut().find(|(name, _)| *name == event) {
+            Some((_, count)) => *count += times,
+            None => self.events.push((event, times)),
+        }
+    }
+}
+
+/// What passes have reported, in an order that does not depend on threads.
+#[derive(Debug, Default)]
+pub struct Log {
+    /// The remarks, if they were asked for, and all checks that always fail.
+    pub remarks: Vec<Remark>,
+    /// An entry for each pass that ran or reported.
+    pub stats: Vec<PassStats>,
+    /// Under a rewrite limit, the last rewrite that was allowed.
+    pub last_rewrite: Option<Remark>,
+}
+
+impl Log {
+    pub(crate) fn stats_of(&mut self, pass: &'static str) -> &mut PassStats {
+        let index = self.stats.iter().rposition(|stats| stats.pass == pass).unwrap_or_else(|| {
+            self.stats.push(PassStats { pass, ..PassStats::default() });
+            self.stats.len() - 1
+        });
+        &mut self.stats[index]
+    }
+
+    fn append(&mut self, later: Log) {
+        self.remarks.extend(later.remarks);
+        self.last_rewrite = later.last_rewrite.or(self.last_rewrite.take());
+        for stats in later.stats {
+            let total = self.stats_of(stats.pass);
+            total.time += stats.time;
+            stats.events.into_iter().for_each(|(event, times)| total.count(event, times));
+        }
+    }
+}
+
+/// Applies passes to modules and collects what they report.
+pub struct Runner<'a> {
+    /// The settings.
+    pub options: &'a Options,
+    /// What has been reported so far.
+    pub log: Log,
+    rewrites: AtomicU64,
+    module_pass: &'static str,
+}
+
+impl<'a> Runner<'a> {
+    /// A runner with an empty log.
+    pub fn new(options: &'a Options) -> Self {
+        Self { options, log: Log::default(), rewrites: AtomicU64::new(0), module_pass: "" }
+    }
+
+    /// Runs passes in order. Neighbouring function passes take each function in one go.
+    pub fn run(&mut self, module: &mut Module, passes: &[&Pass]) {
+        let is_local = |pass: &Pass| matches!(pass.run, Run::Function(_));
+        for group in passes.chunk_by(|a, b| is_local(a) && is_local(b)) {
+            match group[0].run {
+                Run::Function(_) => {
+                    let all: Vec<Symbol> = module.functions().map(Function::symbol).collect();
+                    self.edit_functions(module, &all, |func, cx| cx.run(func, group));
+                }
+                Run::Module(run) if self.options.enables(group[0]) => {
+                    let start = Instant::now();
+                    self.module_pass = group[0].name;
+                    run(module, self);
+                    self.log.stats_of(group[0].name).time += start.elapsed();
+                }
+                Run::Module(_) => {}
+            }
+        }
+    }
+
+    /// Takes these bodies out of the module, edits them in parallel and puts them back. Bodies
+    /// that must not be optimised are skipped; the results of the others come back in order.
+    pub(crate) fn edit_functions<T: Send>(
+        &mut self,
+        module: &mut Module,
+        symbols: &[Symbol],
+        edit: impl Fn(&mut Function, &mut PassContext) -> T + Sync,
+    ) -> Vec<(Symbol, T)> {
+        let mut bodies: Vec<Function> = Vec::with_capacity(symbols.len());
+        for &symbol in symbols {
+            if !module.symbols[symbol].attributes.contains(Attributes::CALLS_RETURNS_TWICE) {
+                bodies.extend(module.take_body(symbol));
+            }
+        }
+        let edit_one = |func: &mut Function| {
+            let mut cx = PassContext::new(module, self.options, func.symbol(), &self.rewrites);
+            cx.pass = self.module_pass;
+            let result = edit(func, &mut cx);
+            (result, cx.log)
+        };
+        let outcomes: Vec<(T, Log)> = match self.options.rewrite_limit {
+            Some(_) => bodies.iter_mut().map(edit_one).collect(),
+            None => bodies.par_iter_mut().with_max_len(1).map(edit_one).collect(),
+        };
+        let mut results = Vec::with_capacity(bodies.len());
+        for (func, (result, log)) in bodies.into_iter().zip(outcomes) {
+            results.push((func.symbol(), result));
+            module.define(func);
+            self.log.append(log);
+        }
+        results
+    }
+}
+
+impl Options {
+    fn enables(&self, pass: &Pass) -> bool {
+        !self.disabled.iter().any(|name| name == pass.name)
+    }
+}
+
+impl PassContext<'_> {
+    /// Runs function passes in order. Each starts on a function without unreachable blocks, and
+    /// no value or block keeps its number from one to the next.
+    pub(crate) fn run(&mut self, func: &mut Function, passes: &[&Pass]) {
+        let outer = self.pass;
+        for pass in passes.iter().filter(|pass| self.options.enables(pass)) {
+            let Run::Function(run) = pass.run else { panic!("{} is no function pass", pass.name) };
+            let start = self.options.time_passes.then(Instant::now);
+            self.pass = pass.name;
+            self.tidy(func);
+            run(func, self);
+            if let Some(start) = start {
+                self.log.stats_of(pass.name).time += start.elapsed();
+            }
+        }
+        self.tidy(func);
+        self.pass = outer;
+    }
+
+    fn tidy(&mut self, func: &mut Function) {
+        // Side tables are as large as the numbering, so renumber once most of it is unused.
+        if func.value_capacity() > 3 * func.inst_count() + 256 {
+            func.compact();
+        } else if self.analyses.pruned_at != Some(func.cfg_version()) {
+            func.remove_unreachable_blocks();
+        }
+        self.analyses.pruned_at = Some(func.cfg_version());
+    }
+}
