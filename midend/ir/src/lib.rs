@@ -8,6 +8,7 @@
 mod builder;
 mod check;
 mod dominators;
+mod effects;
 pub mod eval;
 mod function;
 mod int;
@@ -20,6 +21,7 @@ mod types;
 pub use builder::Builder;
 pub use check::{CheckKind, CheckTest};
 pub use dominators::Dominators;
+pub use effects::{ArgumentSet, Effects, Reach};
 pub use function::{Block, Const, CopyMap, Def, Edge, Function, Inst, Use, Value, Values};
 pub use int::Int;
 pub use loc::{FileId, InlineSite, InlinedCall, Loc};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use crate::{FileId, Function, Loc, Signature};
+use crate::{Effects, FileId, Function, Loc, Signature};
 
 /// A processor. Both run LP64 Linux and are little-endian.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -173,6 +173,8 @@ pub struct SymbolData {
     pub visibility: Visibility,
     /// Promises and wishes.
     pub attributes: Attributes,
+    /// What the optimiser has found out about a function; read it through [`Self::effects`].
+    pub inferred: Option<Effects>,
     /// A section that the source asked for.
     pub section: Option<String>,
     /// Where it is defined.
@@ -187,6 +189,7 @@ impl SymbolData {
             linkage,
             visibility: Visibility::Default,
             attributes: Attributes::empty(),
+            inferred: None,
             section: None,
             loc: Loc::default(),
         }
@@ -261,7 +264,7 @@ pub enum Visibility {
 }
 
 bitflags::bitflags! {
-    /// Promises and wishes about a symbol. All but `USED` and `UNNAMED_ADDRESS` concern functions.
+    /// Promises and wishes about a symbol. Most concern functions.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct Attributes: u32 {
         /// Kept, with its meaning, even if nothing here refers to it.
@@ -297,6 +300,11 @@ bitflags::bitflags! {
         const FRESH_RESULT = 1 << 14;
         /// It is an error if a check remains in it after optimisation.
         const DEMANDS_NO_CHECKS = 1 << 15;
+        /// A variable that is reached only by name: its address is in no memory, parameter or
+        /// integer, and no pass may put it there. Inferred, and not part of the text.
+        const PRIVATE_ADDRESS = 1 << 30;
+        /// The C library's function of this name. Inferred, and not part of the text.
+        const LIBRARY = 1 << 31;
     }
 }
 
