@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use jib_ir::{Dominators, Function, Loc, Module, Symbol};
 
-use crate::analysis::{Analysis, Cache, Cycles};
+use crate::analysis::{Analysis, Cache, Cycles, Frequencies};
 use crate::{Event, Explanation, Log, Options, Remark, Threshold};
 
 /// The surroundings of the passes that run on one function.
@@ -58,6 +58,11 @@ impl<'a> PassContext<'a> {
 
     /// The cycle forest.
     pub fn cycles(&self, func: &Function) -> Rc<Cycles> {
+        self.get(func)
+    }
+
+    /// How often each block runs, and how likely each edge is.
+    pub fn frequencies(&self, func: &Function) -> Rc<Frequencies> {
         self.get(func)
     }
 

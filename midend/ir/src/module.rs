@@ -36,6 +36,8 @@ pub struct Module {
     pub constructors: Vec<Structor>,
     /// Functions to call at exit.
     pub destructors: Vec<Structor>,
+    /// With a profile, the count from which a block is among those that take most of the time.
+    pub hot_count: Option<u64>,
     bodies: SecondaryMap<Symbol, Option<Box<Function>>>,
 }
 

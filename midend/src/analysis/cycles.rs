@@ -8,7 +8,7 @@
 use std::iter::successors;
 
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap, entity_impl};
 use jib_ir::{Block, Edge, Function, Value};
 
 use super::Analysis;
@@ -263,6 +263,18 @@ impl Cycles {
             self.members[place as usize] = block;
         }
     }
+}
+
+/// The targets of the edges that run backwards in a reverse postorder: the headers of all cycles,
+/// for a fraction of the forest's cost.
+pub fn loop_headers(func: &Function, order: &[Block]) -> EntitySet<Block> {
+    let mut seen = EntitySet::with_capacity(func.block_capacity());
+    let mut headers = EntitySet::new();
+    for &block in order {
+        seen.insert(block);
+        headers.extend(func.succs(block).filter(|&succ| seen.contains(succ)));
+    }
+    headers
 }
 
 /// The header of the largest cycle found so far around a block, or the block itself.

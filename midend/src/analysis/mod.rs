@@ -1,6 +1,8 @@
 //! Facts about a function, which passes get on demand from their [`PassContext`].
 
 mod cycles;
+mod frequencies;
+mod probabilities;
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -8,7 +10,9 @@ use std::rc::Rc;
 
 use jib_ir::{Dominators, Function};
 
-pub use cycles::{Cycle, Cycles};
+pub use cycles::{Cycle, Cycles, loop_headers};
+pub use frequencies::Frequencies;
+pub use probabilities::{Probabilities, has_usable_weights};
 
 use crate::PassContext;
 

@@ -1,5 +1,7 @@
 //! The table of passes.
 
+pub(crate) mod simplify_cfg;
+
 use jib_ir::{Function, Module};
 
 use crate::{PassContext, Runner, Threshold};
@@ -37,7 +39,10 @@ impl Pass {
 }
 
 /// Every pass, by name.
-pub static PASSES: &[&Pass] = &[];
+pub static PASSES: &[&Pass] = &[
+    // By name.
+    &simplify_cfg::PASS,
+];
 
 /// The pass of this name.
 pub fn find_pass(name: &str) -> Option<&'static Pass> {

@@ -151,6 +151,19 @@ impl Function {
         self.set_jump(edge.from, self.target(edge), &self.edge_inputs(edge), loc)
     }
 
+    /// Ends a block with a terminator whose edges have the targets and phi inputs of `models`,
+    /// which may be the block's own. The new edges have no weights.
+    pub fn reshape_terminator(&mut self, block: Block, op: Op, models: &[Edge]) {
+        let loc = self.loc(self.terminator(block));
+        let ends: Vec<(Block, Values)> =
+            models.iter().map(|&edge| (self.target(edge), self.edge_inputs(edge))).collect();
+        self.remove_terminator(block);
+        self.add_inst(block, None, op, Type::Void, loc);
+        for (target, inputs) in ends {
+            self.push_edge(block, target, &inputs, 0);
+        }
+    }
+
     /// Sends an edge to another block, whose phis read `inputs` on it. Its weight stays.
     pub fn redirect_edge(&mut self, edge: Edge, target: Block, inputs: &[Value]) {
         self.disconnect(edge);
