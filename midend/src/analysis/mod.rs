@@ -3,6 +3,7 @@
 mod cycles;
 mod frequencies;
 mod probabilities;
+mod range;
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -13,6 +14,8 @@ use jib_ir::{Dominators, Function};
 pub use cycles::{Cycle, Cycles, loop_headers};
 pub use frequencies::Frequencies;
 pub use probabilities::{Probabilities, has_usable_weights};
+pub use cycles::{Cycle, Cycles};
+pub use range::{KnownBits, Range, has_range, known_bits, range_of};
 
 use crate::PassContext;
 
