@@ -14,7 +14,6 @@ use jib_ir::{Dominators, Function};
 pub use cycles::{Cycle, Cycles, loop_headers};
 pub use frequencies::Frequencies;
 pub use probabilities::{Probabilities, has_usable_weights};
-pub use cycles::{Cycle, Cycles};
 pub use range::{KnownBits, Range, has_range, known_bits, range_of};
 
 use crate::PassContext;
