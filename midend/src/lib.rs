@@ -6,6 +6,7 @@ pub mod analysis;
 mod context;
 mod options;
 mod passes;
+pub mod pattern;
 mod pipeline;
 mod remark;
 mod runner;

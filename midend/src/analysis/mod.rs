@@ -1,5 +1,7 @@
 //! Facts about a function, which passes get on demand from their [`PassContext`].
 
+pub mod alias;
+pub mod cost;
 mod cycles;
 mod frequencies;
 mod probabilities;

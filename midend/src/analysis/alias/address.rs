@@ -176,8 +176,12 @@ impl Address {
                         });
                     }
                     // A stated limit is worth more than a finer scale.
-                    _ if term.bounds.is_some_and(|(_, most)| most < i32::MAX.into()) => return None,
-                    BinOp::Mul => (term.scale, term.bounds) = (term.scale.checked_mul(constant)?, None),
+                    _ if term.bounds.is_some_and(|(_, most)| most < i32::MAX.into()) => {
+                        return None;
+                    }
+                    BinOp::Mul => {
+                        (term.scale, term.bounds) = (term.scale.checked_mul(constant)?, None)
+                    }
                     BinOp::Shl if (0..32).contains(&constant) => {
                         (term.scale, term.bounds) = (term.scale.checked_mul(1 << constant)?, None);
                     }

@@ -232,7 +232,8 @@ impl<'m> Aliases<'m> {
     }
 
     fn intrinsic_reaches(&self, func: &Function, inst: Inst, location: &Location) -> bool {
-        let is_visible = |&origin: &Origin| origin.local().is_none() || self.is_shared(func, origin);
+        let is_visible =
+            |&origin: &Origin| origin.local().is_none() || self.is_shared(func, origin);
         matches!(func.op(inst), Op::Intrinsic(Intrinsic::Atomic(_), _))
             && location.origins().iter().any(is_visible)
             || func.operands(inst).first().is_some_and(|&arg| self.points_near(func, arg, location))
