@@ -10,7 +10,7 @@ pub mod preprocess;
 mod source;
 mod token;
 
-pub use diagnostic::{Diagnostic, Label, Severity};
+pub use diagnostic::{Diagnostic, Label, Severity, WarningPolicy, WarningPragmas};
 pub use name::{Name, Names, Spelling};
 pub use source::{Location, SourceFile, SourceMap, Span};
 pub use token::{Keyword, Pragma, Punct, Token, TokenKind, Visibility};

@@ -1,6 +1,6 @@
 //! Interned spellings of identifiers and literals.
 
-use crate::token::KEYWORD_SPELLINGS;
+use crate::Keyword;
 use cranelift_entity::entity_impl;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -25,7 +25,7 @@ impl Default for Names {
     /// Keywords come first, so that a name's index tells which keyword it is.
     fn default() -> Self {
         let mut identifiers = IndexSet::with_capacity_and_hasher(4096, FxBuildHasher);
-        identifiers.extend(KEYWORD_SPELLINGS.iter().map(|&(text, _)| Box::from(text)));
+        identifiers.extend(Keyword::SPELLINGS.iter().map(|&(text, _)| Box::from(text)));
         Self { identifiers, literals: IndexSet::default() }
     }
 }

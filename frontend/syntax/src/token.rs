@@ -52,17 +52,25 @@ pub enum Visibility {
     Protected,
 }
 
-/// Defines an enum of fixed tokens, and the table of all their spellings.
+/// Defines an enum of fixed tokens with their spellings, which `logos` sees if `$is_lexed`.
 macro_rules! fixed_tokens {
-    ($(#[$doc:meta])* $kind:ident, $table:ident:
+    ($(#[$doc:meta])* $kind:ident, is_lexed = $is_lexed:tt:
      $($variant:ident = $text:literal $(| $other:literal)*,)*) => {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
         pub enum $kind {
-            $(#[doc = concat!("`", $text, "`")] $variant,)*
+            $(
+                #[doc = concat!("`", $text, "`")]
+                #[cfg_attr($is_lexed, token($text) $(, token($other))*)]
+                $variant,
+            )*
         }
 
         impl $kind {
+            /// Every spelling; the usual one of each comes first.
+            pub(crate) const SPELLINGS: &[(&str, Self)] =
+                &[$(($text, Self::$variant), $(($other, Self::$variant),)*)*];
+
             /// The usual spelling.
             pub fn as_str(self) -> &'static str {
                 match self {
@@ -70,9 +78,6 @@ macro_rules! fixed_tokens {
                 }
             }
         }
-
-        pub(crate) const $table: &[(&str, $kind)] =
-            &[$(($text, $kind::$variant), $(($other, $kind::$variant),)*)*];
     };
 }
 
@@ -82,7 +87,7 @@ fixed_tokens! {
     /// C23's `bool`, `true`, `false`, `nullptr`, `alignas`, `alignof`, `static_assert`,
     /// `thread_local` and `typeof_unqual` are identifiers before C23, where programs define them;
     /// so are `asm` and `typeof` in the strict standards, and `inline` and `restrict` in C89.
-    Keyword, KEYWORD_SPELLINGS:
+    Keyword, is_lexed = false:
     Alignas = "_Alignas" | "alignas",
     Alignof = "_Alignof" | "alignof" | "__alignof" | "__alignof__",
     Asm = "__asm__" | "__asm" | "asm",
@@ -143,7 +148,9 @@ fixed_tokens! {
 
 fixed_tokens! {
     /// A punctuator (C17 6.4.6).
-    Punct, PUNCT_SPELLINGS:
+    #[derive(logos::Logos)]
+    #[logos(utf8 = false)]
+    Punct, is_lexed = true:
     LeftParen = "(",
     RightParen = ")",
     LeftBracket = "[" | "<:",

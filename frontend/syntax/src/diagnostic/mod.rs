@@ -1,5 +1,11 @@
 //! Errors and warnings as data.
 
+mod policy;
+mod render;
+
+pub(crate) use policy::{Level, WarningPragma};
+pub use policy::{WarningPolicy, WarningPragmas};
+
 use crate::Span;
 
 /// How bad a [`Diagnostic`] is.

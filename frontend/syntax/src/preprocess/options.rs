@@ -12,6 +12,25 @@ pub enum Architecture {
     Aarch64,
 }
 
+impl Architecture {
+    /// The processor that this program runs on, if Jib targets it.
+    pub const HOST: Option<Self> = if cfg!(target_arch = "x86_64") {
+        Some(Self::X86_64)
+    } else if cfg!(target_arch = "aarch64") {
+        Some(Self::Aarch64)
+    } else {
+        None
+    };
+
+    /// The name of the target in the paths and tools of a GNU system.
+    pub fn triple(self) -> &'static str {
+        match self {
+            Self::X86_64 => "x86_64-linux-gnu",
+            Self::Aarch64 => "aarch64-linux-gnu",
+        }
+    }
+}
+
 /// An edition of the C standard.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
 pub enum Standard {
@@ -36,7 +55,7 @@ pub enum Prelude {
     /// `-U NAME`.
     Undefine(String),
     /// `-include FILE`.
-    Include(String),
+    Include(PathBuf),
 }
 
 /// A question that source can ask about the compiler.
@@ -79,10 +98,12 @@ pub struct Options {
     pub builtin_headers: &'static [(&'static str, &'static str)],
     /// The input went through a preprocessor already, so no macro is predefined.
     pub is_preprocessed: bool,
+    /// `-MG`: a header that does not exist is a dependency, not an error.
+    pub lists_missing_headers: bool,
     /// `-fmacro-prefix-map`: old and new starts of `__FILE__`; the last match counts.
     pub prefix_map: Vec<(String, String)>,
-    /// Seconds since 1970, for `__DATE__` and `__TIME__`.
-    pub timestamp: u64,
+    /// Seconds since 1970, for `__DATE__` and `__TIME__` to give in UTC instead of the local time.
+    pub timestamp: Option<i64>,
 }
 
 impl Options {

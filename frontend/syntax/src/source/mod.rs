@@ -69,12 +69,6 @@ pub(crate) struct Expansion {
     pub definition: u32,
 }
 
-impl Expansion {
-    pub(crate) fn call(&self) -> Span {
-        Span { start: self.name.start, end: self.call_end }
-    }
-}
-
 /// One inclusion of a file.
 #[derive(Debug)]
 pub(crate) struct Inclusion {
@@ -151,6 +145,14 @@ impl SourceMap {
             let name = self.expansion_at(inner.start)?.name;
             Some((name, self.spelled(std::mem::replace(&mut inner, name))))
         })
+    }
+
+    /// A key that sorts places in the order in which the preprocessor read them.
+    pub(crate) fn reading_order(&self, span: Span) -> Vec<u32> {
+        let places = std::iter::once(span).chain(self.include_trace(span));
+        let mut key: Vec<_> = places.map(|place| self.outermost(place.start)).collect();
+        key.reverse();
+        key
     }
 
     /// Where the text of `span` was written. Only its start is kept if it crosses regions.
