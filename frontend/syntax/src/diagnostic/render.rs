@@ -8,6 +8,8 @@ use std::ops::Range;
 
 /// Generated code has lines that would fill the screen; they are named but not shown.
 const MAX_SHOWN_LINE: usize = 400;
+/// An excerpt costs memory for each line above it, and `#line` can claim billions.
+const MAX_SHOWN_LINE_NUMBER: u32 = 1_000_000;
 /// Places that are at most this many lines apart share an excerpt.
 const MAX_GAP: u32 = 12;
 /// How many steps of a macro or include trace are shown.
@@ -100,6 +102,7 @@ impl<'a> Place<'a> {
 
     fn fits_on_screen(&self) -> bool {
         self.inclusion.file.line_range(self.physical_line).len() <= MAX_SHOWN_LINE
+            && self.location.line <= MAX_SHOWN_LINE_NUMBER
     }
 
     fn is_near(&self, other: &Self) -> bool {
@@ -110,7 +113,7 @@ impl<'a> Place<'a> {
     }
 }
 
-/// A few lines of a file. To ariadne each is a source of its own, so it never scans a whole file.
+/// A few lines of a file. To ariadne each is a source of its own.
 struct Excerpts<'a>(Vec<(&'a str, Source)>);
 
 impl ariadne::Cache<usize> for Excerpts<'_> {
@@ -139,10 +142,13 @@ fn draw_excerpts(places: &[Place], use_color: bool) -> String {
         let (first, last) = (group[0], group[group.len() - 1]);
         let file = &first.inclusion.file;
         let start = file.line_range(first.physical_line).start;
-        let text = printable(&file.text()[start..file.line_range(last.physical_line).end]);
+        // ariadne numbers the margin by counting lines, whatever offset it is given.
+        let padding = first.location.line.saturating_sub(1) as usize;
+        let lines = &file.text()[start..file.line_range(last.physical_line).end];
+        let text = "\n".repeat(padding) + &printable(lines);
         for &place in group.iter() {
-            let from = text.floor_char_boundary(place.offsets.start - start);
-            let to = text.ceil_char_boundary((place.offsets.end - start).max(from + 1));
+            let from = text.floor_char_boundary(padding + place.offsets.start - start);
+            let to = text.ceil_char_boundary((padding + place.offsets.end - start).max(from + 1));
             if std::ptr::eq(place, &places[0]) {
                 primary = Some((index, from..to));
             }
@@ -150,10 +156,7 @@ fn draw_excerpts(places: &[Place], use_color: bool) -> String {
             let message = if place.message.is_empty() { "here" } else { &place.message };
             labels.push(label.with_message(message));
         }
-        let line_offset = first.location.line.saturating_sub(1) as usize;
-        excerpts
-            .0
-            .push((first.location.file, Source::from(text).with_display_line_offset(line_offset)));
+        excerpts.0.push((first.location.file, Source::from(text)));
     }
     let Some(primary) = primary else { return String::new() };
     let config = Config::new().with_color(use_color).with_index_type(IndexType::Byte);

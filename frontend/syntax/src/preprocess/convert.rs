@@ -50,7 +50,8 @@ impl Preprocessor<'_> {
             ([b'"', ..], _) => error("this string has no closing '\"'".into()),
             ([b'\'', ..], _) => error("this character constant has no closing quote".into()),
             ([0, ..], _) => {
-                return self.stop(error("the file holds a null byte, so it is not C source".into()));
+                return self
+                    .stop(error("the file holds a null byte, so it is not C source".into()));
             }
             (_, Ok(text)) => {
                 let is_odd = |character: &char| !unicode_ident::is_xid_continue(*character);

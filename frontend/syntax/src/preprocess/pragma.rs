@@ -65,7 +65,11 @@ impl Preprocessor<'_> {
             }
             ["GCC" | "clang", "system_header", ..] => self.become_system_header(span),
             ["GCC", "warning", ..] => {
-                return Err(Diagnostic::warning("cpp", span, self.pragma_text(&tokens[2..], span)?));
+                return Err(Diagnostic::warning(
+                    "cpp",
+                    span,
+                    self.pragma_text(&tokens[2..], span)?,
+                ));
             }
             ["GCC", "error", ..] => {
                 return Err(Diagnostic::error(span, self.pragma_text(&tokens[2..], span)?));
