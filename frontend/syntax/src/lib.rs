@@ -6,11 +6,15 @@ pub mod ast;
 mod diagnostic;
 pub mod literal;
 mod name;
+mod parser;
 pub mod preprocess;
 mod source;
+mod suggest;
 mod token;
 
 pub use diagnostic::{Diagnostic, Label, Severity, WarningPolicy, WarningPragmas};
 pub use name::{Name, Names, Spelling};
+pub use parser::{NESTING_LIMIT, parse};
 pub use source::{Location, SourceFile, SourceMap, Span};
+pub use suggest::closest_spelling;
 pub use token::{Keyword, Pragma, Punct, Token, TokenKind, Visibility};
