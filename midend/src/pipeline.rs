@@ -3,11 +3,18 @@
 use jib_ir::Module;
 
 use crate::Runner;
-use crate::passes::Pass;
+use crate::passes::*;
 
 /// Makes a module fast.
 pub fn optimize(module: &mut Module, runner: &mut Runner) {
     runner.run(module, PIPELINE);
 }
 
-static PIPELINE: &[&Pass] = &[];
+static PIPELINE: &[&Pass] = &[
+    &sroa::PASS,
+    &simplify_cfg::PASS,
+    &gvn::PASS,
+    &dse::PASS,
+    &dce::AGGRESSIVE,
+    &simplify_cfg::PASS,
+];

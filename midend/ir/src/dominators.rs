@@ -81,6 +81,13 @@ impl Dominators {
         self.nodes[block].start
     }
 
+    /// The preorder indices of all that a reachable block dominates.
+    #[inline]
+    pub fn preorder_range(&self, block: Block) -> std::ops::Range<u32> {
+        let Node { start, size, .. } = self.nodes[block];
+        start..start + size
+    }
+
     /// Whether the entry reaches a block.
     #[inline]
     pub fn is_reachable(&self, block: Block) -> bool {

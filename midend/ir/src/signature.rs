@@ -23,6 +23,13 @@ pub enum Passing {
     ResultAddress,
 }
 
+impl Passing {
+    /// Whether the callee gets a copy of what the pointer points to.
+    pub fn is_by_value(self) -> bool {
+        matches!(self, Self::ByValue { .. })
+    }
+}
+
 /// A parameter or a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Param {

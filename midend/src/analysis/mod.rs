@@ -4,6 +4,7 @@ pub mod alias;
 pub mod cost;
 mod cycles;
 mod frequencies;
+mod frontiers;
 mod probabilities;
 mod range;
 
@@ -15,6 +16,7 @@ use jib_ir::{Dominators, Function};
 
 pub use cycles::{Cycle, Cycles, loop_headers};
 pub use frequencies::Frequencies;
+pub use frontiers::Frontiers;
 pub use probabilities::{Probabilities, has_usable_weights};
 pub use range::{KnownBits, Range, has_range, known_bits, range_of};
 

@@ -1,6 +1,10 @@
 //! The table of passes.
 
+pub(crate) mod dce;
+pub(crate) mod dse;
+pub(crate) mod gvn;
 pub(crate) mod simplify_cfg;
+pub(crate) mod sroa;
 
 use jib_ir::{Function, Module};
 
@@ -41,7 +45,13 @@ impl Pass {
 /// Every pass, by name.
 pub static PASSES: &[&Pass] = &[
     // By name.
+    &dce::AGGRESSIVE,
+    &dce::PASS,
+    &dse::PASS,
+    &gvn::PASS,
     &simplify_cfg::PASS,
+    &sroa::MEM2REG,
+    &sroa::PASS,
 ];
 
 /// The pass of this name.

@@ -71,6 +71,19 @@ impl Definitions {
                 None => region.start_of(func.block_of(usage.user)),
             })
             .collect();
+        for (&usage, value) in uses.iter().zip(self.resolve(func, region, wanted)) {
+            func.set_use(usage, value);
+        }
+    }
+
+    /// What the variable holds at the end of each of these blocks.
+    pub fn at_ends(&self, func: &mut Function, blocks: &[Block]) -> Vec<Value> {
+        let mut region = Region::default();
+        let wanted = blocks.iter().map(|&block| self.end_of(block, &mut region)).collect();
+        self.resolve(func, region, wanted)
+    }
+
+    fn resolve(&self, func: &mut Function, mut region: Region, wanted: Vec<Source>) -> Vec<Value> {
         let poison = func.poison(self.ty);
         while let Some(&block) = region.blocks.get(region.inputs.len()) {
             let preds = func.preds(block).iter();
@@ -79,9 +92,7 @@ impl Definitions {
         }
         region.strike_trivial_phis(poison);
         region.create_phis(func, self.ty);
-        for (&usage, source) in uses.iter().zip(wanted) {
-            func.set_use(usage, region.value(source));
-        }
+        wanted.into_iter().map(|source| region.value(source)).collect()
     }
 
     fn end_of(&self, block: Block, region: &mut Region) -> Source {

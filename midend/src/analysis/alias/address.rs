@@ -1,6 +1,6 @@
 //! Addresses as sums, and whether two sums over one base can name the same byte.
 
-use jib_ir::{BinOp, CastOp, Flags, Function, Op, Value};
+use jib_ir::{BinOp, CastOp, Edge, Flags, Function, Op, Value};
 use smallvec::SmallVec;
 
 /// How many address steps, and how many steps of one index, are looked through.
@@ -58,6 +58,22 @@ impl Address {
             sum.base = base;
             let bounds = limit.map(|limit| (0, i64::from(limit.get()) - 1));
             sum.add(func, Term { index, signed: true, scale: scale as i64, bounds, stable: true });
+        }
+        sum
+    }
+
+    /// The base and the indices.
+    pub fn parts(&self) -> impl Iterator<Item = Value> {
+        std::iter::once(self.base).chain(self.terms.iter().map(|term| term.index))
+    }
+
+    /// The same address with the phis of an edge's target replaced by their inputs.
+    pub fn on_edge(&self, func: &Function, edge: Edge) -> Self {
+        let mut sum = Self::of(func, func.value_on_edge(self.base, edge));
+        sum.offset = sum.offset.wrapping_add(self.offset);
+        sum.in_bounds &= self.in_bounds;
+        for term in &self.terms {
+            sum.add(func, Term { index: func.value_on_edge(term.index, edge), ..*term });
         }
         sum
     }

@@ -13,7 +13,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use jib_ir::{
-    Attributes, Call, Function, Inst, Intrinsic, Linkage, Module, Op, Passing, Reach, Value,
+    Attributes, Call, Edge, Function, Inst, Intrinsic, Linkage, Module, Op, Reach, Value,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -85,13 +85,33 @@ impl<'m> Aliases<'m> {
 
     /// The bytes from an address on: this many, or an unknown number.
     pub fn location(&self, func: &Function, address: Value, size: Option<u64>) -> Location {
+        let is_replaced =
+            |part: Value| func.as_inst(part).is_some_and(|inst| func.is_removed(inst));
         let mut pointers = self.pointers.borrow_mut();
-        let pointer = pointers.entry(address).or_insert_with(|| {
-            let address = Address::of(func, address);
-            let origins = origins(func, self.module, address.base);
-            Rc::new(Pointer { address, origins, is_placed: true })
-        });
-        Location { pointer: pointer.clone(), size }
+        if let Some(pointer) = pointers.get(&address)
+            && !pointer.address.parts().any(is_replaced)
+        {
+            return Location { pointer: pointer.clone(), size };
+        }
+        let location = self.place(func, Address::of(func, address), size);
+        pointers.insert(address, location.pointer.clone());
+        location
+    }
+
+    /// A location at the start of a block, as it is known at the end of an edge into it.
+    pub fn on_edge(&self, func: &Function, location: &Location, edge: Edge) -> Location {
+        self.place(func, location.address().on_edge(func, edge), location.size)
+    }
+
+    fn place(&self, func: &Function, address: Address, size: Option<u64>) -> Location {
+        let origins = origins(func, self.module, address.base);
+        Location { pointer: Rc::new(Pointer { address, origins, is_placed: true }), size }
+    }
+
+    /// Drops what was worked out from flags; call it after removing any.
+    pub fn forget_addresses(&mut self) {
+        // Clearing would take time in proportion to the largest size that the table has had.
+        self.pointers.take();
     }
 
     /// What a load reads, or what a store, `memset`, `memcpy` or `memmove` writes.
@@ -170,7 +190,7 @@ impl<'m> Aliases<'m> {
             Op::Call(call) => {
                 let mut reach = call_effects(func, self.module, inst).reads;
                 for (position, param) in call.signature.params.iter().enumerate() {
-                    if matches!(param.passing, Passing::ByValue { .. }) {
+                    if param.passing.is_by_value() {
                         reach.arguments.0 |= jib_ir::ArgumentSet::of(position).0;
                     }
                 }

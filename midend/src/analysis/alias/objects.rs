@@ -162,7 +162,7 @@ pub fn captures(func: &Function, module: &Module, usage: Use) -> bool {
         Op::Intrinsic(..) => false,
         Op::Cast(CastOp::PtrToInt, _) => !only_measures(func, module, usage.user.value()),
         Op::Call(call) => (usage.index as usize).checked_sub(1).is_some_and(|position| {
-            !matches!(call.signature.params[position].passing, Passing::ByValue { .. })
+            !call.signature.params[position].passing.is_by_value()
                 && call_effects(func, module, usage.user).captures.contains(position)
         }),
         _ => true,
