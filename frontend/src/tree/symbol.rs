@@ -1,6 +1,7 @@
 //! Functions and objects with static or thread storage.
 
 use cranelift_entity::entity_impl;
+use jib_ir::Attributes;
 use jib_syntax::{Name, Span, Visibility};
 
 use super::Body;
@@ -26,6 +27,8 @@ pub struct Symbol {
     pub linkage: Linkage,
     /// From an attribute, a pragma or, for a definition, the command line.
     pub visibility: Option<Visibility>,
+    /// Promises and wishes for the optimiser.
+    pub attributes: Attributes,
     /// Whether another definition may replace it, or it may be missing.
     pub weak: bool,
     /// Whether each thread has its own.

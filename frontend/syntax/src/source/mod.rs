@@ -121,6 +121,15 @@ impl SourceMap {
         }
     }
 
+    /// Every name that [`location`](Self::location) can give, some more than once.
+    pub fn file_names(&self) -> impl Iterator<Item = &str> {
+        let marks = self.regions.iter().flat_map(|region| match region {
+            Region::File(inclusion) => &inclusion.marks[..],
+            Region::Macro(_) => &[],
+        });
+        marks.map(|mark| &*mark.name)
+    }
+
     /// Whether a macro's body produced the start of `span`.
     pub fn is_from_macro(&self, span: Span) -> bool {
         self.expansion_at(span.start).is_some()

@@ -1,0 +1,134 @@
+//! Lowering: the typed tree to IR.
+//!
+//! Every local becomes a stack slot, which the mid-end promotes. Every check is one instruction
+//! in front of the plain operation that it guards. Operands are evaluated left to right.
+//!
+//! Profiles are matched on the control-flow graph, so its shape depends on neither the target nor
+//! the checks that are on: whatever differs between those is straight-line code.
+
+mod abi;
+mod arithmetic;
+mod atomic;
+mod bits;
+mod builtin;
+mod call;
+mod condition;
+mod expr;
+mod function;
+mod overflow;
+mod place;
+mod record;
+mod side_stack;
+mod stmt;
+mod symbols;
+mod variadic;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use jib_ir::{Arch, FileId, Loc, Module, Symbol, Symbols};
+use jib_syntax::{SourceMap, Span};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::Options;
+use crate::tree::{Body, Definition, SymbolId, Unit};
+use crate::types::{Scalar, Type, Types};
+use side_stack::SideStack;
+
+/// Functions that one thread takes at least, so that a small file wakes no other.
+const FUNCTIONS_PER_TASK: usize = 16;
+
+/// Lowers the symbols that `unit` needs.
+pub fn lower(mut unit: Unit, sources: &SourceMap, options: &Options) -> Module {
+    let arch = if options.target.is_aarch64() { Arch::Aarch64 } else { Arch::X86_64 };
+    let mut module = Module::new(arch);
+    let positions = Positions::new(sources, &mut module.files);
+    let ir_symbols = symbols::declare(&mut unit, &mut module, &positions, options);
+    let side_stack = SideStack::declare(&mut module.symbols);
+    let bodies = take_bodies(&mut unit);
+
+    let symbols = &module.symbols;
+    let context = Context { unit: &unit, options, positions, symbols, ir_symbols, side_stack };
+    let functions: Vec<_> = bodies
+        .into_par_iter()
+        .with_min_len(FUNCTIONS_PER_TASK)
+        .map(|(symbol, body)| function::lower(&context, symbol, &body))
+        .collect();
+    functions.into_iter().for_each(|function| module.define(function));
+    module
+}
+
+/// Moves the bodies out, so that each is freed as soon as it is lowered.
+fn take_bodies(unit: &mut Unit) -> Vec<(SymbolId, Body)> {
+    let take = |&id: &SymbolId| match &mut unit.symbols[id].definition {
+        Definition::Function(body) => Some((id, std::mem::take(&mut **body))),
+        _ => None,
+    };
+    unit.needed.iter().filter_map(take).collect()
+}
+
+/// What all functions share.
+struct Context<'a> {
+    unit: &'a Unit,
+    options: &'a Options,
+    positions: Positions<'a>,
+    symbols: &'a Symbols,
+    ir_symbols: SymbolMap,
+    side_stack: SideStack,
+}
+
+/// The IR's symbol for each one that the unit needs.
+#[derive(Default)]
+struct SymbolMap(SecondaryMap<SymbolId, Option<Symbol>>);
+
+impl SymbolMap {
+    fn get(&self, id: SymbolId) -> Symbol {
+        self.0[id].expect("a symbol that is referred to is needed")
+    }
+}
+
+/// Turns spans into the IR's positions.
+struct Positions<'a> {
+    sources: &'a SourceMap,
+    files: FxHashMap<&'a str, FileId>,
+}
+
+impl<'a> Positions<'a> {
+    /// Numbers all files beforehand, so that their numbers do not depend on threads.
+    fn new(sources: &'a SourceMap, names: &mut PrimaryMap<FileId, String>) -> Self {
+        let mut files = FxHashMap::default();
+        for name in sources.file_names() {
+            files.entry(name).or_insert_with(|| names.push(name.to_owned()));
+        }
+        Self { sources, files }
+    }
+
+    fn loc(&self, span: Span) -> Loc {
+        let location = self.sources.location(span);
+        let file = self.files.get(location.file);
+        file.map_or_else(Loc::default, |&file| Loc::new(file, location.line, location.column))
+    }
+}
+
+/// The IR type of a scalar. A `_Bool` is a byte, in registers too.
+fn scalar_type(types: &Types, ty: Type) -> Option<jib_ir::Type> {
+    Some(match types.scalar(ty)? {
+        Scalar::Bool => jib_ir::Type::I8,
+        Scalar::Int(range) => int_type(range.bits.into()),
+        Scalar::Float => jib_ir::Type::F32,
+        Scalar::Double => jib_ir::Type::F64,
+        Scalar::Pointer => jib_ir::Type::PTR,
+    })
+}
+
+/// The narrowest integer type in memory that holds `bits`, which are at most 128.
+fn int_type(bits: u64) -> jib_ir::Type {
+    jib_ir::Type::int(bits.next_power_of_two().max(8) as u32).expect("at most 128 bits")
+}
+
+/// Runs one step of a walk over a tree of any depth.
+#[inline]
+fn with_stack<T>(step: impl FnOnce() -> T) -> T {
+    const RED_ZONE: usize = 128 << 10;
+    const SEGMENT: usize = 4 << 20;
+    stacker::maybe_grow(RED_ZONE, SEGMENT, step)
+}
