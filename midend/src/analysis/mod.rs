@@ -3,6 +3,7 @@
 pub mod alias;
 pub mod cost;
 mod cycles;
+pub mod evolution;
 mod frequencies;
 mod frontiers;
 mod probabilities;

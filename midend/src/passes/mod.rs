@@ -3,6 +3,7 @@
 pub(crate) mod dce;
 pub(crate) mod dse;
 pub(crate) mod gvn;
+pub(crate) mod loops;
 pub(crate) mod simplify_cfg;
 pub(crate) mod sroa;
 
@@ -49,6 +50,16 @@ pub static PASSES: &[&Pass] = &[
     &dce::PASS,
     &dse::PASS,
     &gvn::PASS,
+    &loops::carry::PASS,
+    &loops::idiom::PASS,
+    &loops::licm::PASS,
+    &loops::rotate::PASS,
+    &loops::split::PASS,
+    &loops::strength_reduce::PASS,
+    &loops::unroll::PASS,
+    &loops::unswitch::PASS,
+    &loops::vectorize::PASS,
+    &loops::version::PASS,
     &simplify_cfg::PASS,
     &sroa::MEM2REG,
     &sroa::PASS,

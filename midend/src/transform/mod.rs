@@ -2,6 +2,9 @@
 
 mod bytes;
 mod cfg_cleanup;
+mod expand;
+mod loop_form;
+mod loop_promotion;
 mod promote;
 mod simplify;
 mod ssa_repair;
@@ -11,6 +14,9 @@ pub use cfg_cleanup::{
     are_edges_alike, bypass, decided_edge, fold_to_edge, is_forwarder, remove_orphans,
     remove_trivial_phis, set_shares, sole_follower, tested_value, weights_of,
 };
+pub use expand::{Expander, as_wide_integer, base_pointer};
+pub use loop_form::{Kernels, Loop, dedicate_exits, ensure_preheader};
+pub use loop_promotion::Promotion;
 pub use promote::{is_promotable, promote_slots};
 pub use simplify::{check_always_passes, simplify, simplify_block, simplify_op};
 pub use ssa_repair::{Definitions, repair_ssa};

@@ -279,12 +279,17 @@ pub fn constant_size(func: &Function, size: Value) -> Option<u64> {
 /// holds only after it has run.
 pub fn is_readable(func: &Function, module: &Module, pointer: Value, size: u64) -> bool {
     let address = Address::of(func, pointer);
-    let object_size = match func.as_symbol(address.base).map(|symbol| &module.symbols[symbol]) {
-        Some(data) if data.linkage == Linkage::Weak => None,
-        Some(data) => data.variable().map(|variable| variable.size),
-        None => slot_size(func, address.base),
-    };
+    let object_size = object_size(func, module, address.base);
     // A variable index may be poison even if it is masked, so only constant ones qualify.
     let offset = address.constant_offset().and_then(|offset| u64::try_from(offset).ok());
     offset.zip(object_size).is_some_and(|(offset, whole)| offset.saturating_add(size) <= whole)
+}
+
+/// How many bytes can surely be read from a pointer that is a slot or a variable.
+pub fn object_size(func: &Function, module: &Module, base: Value) -> Option<u64> {
+    match func.as_symbol(base).map(|symbol| &module.symbols[symbol]) {
+        Some(data) if data.linkage == Linkage::Weak => None,
+        Some(data) => data.variable().map(|variable| variable.size),
+        None => slot_size(func, base),
+    }
 }

@@ -1,0 +1,131 @@
+//! Replaces a loop that only fills or copies memory by `memset` or `memcpy`.
+//!
+//! ```text
+//! for (i = 0; i < n; i++) a[i] = 0;      =>      memset(a, 0, 4 * n)
+//! ```
+
+use jib_ir::{Builder, Const, Edge, Function, Inst, Intrinsic, Type, Value};
+
+use super::memory::plain_access;
+use crate::analysis::alias::Aliases;
+use crate::analysis::evolution::{Evolution, Poly};
+use crate::analysis::{Cycle, Cycles};
+use crate::transform::{Expander, Kernels, Loop, fold_to_edge};
+use crate::{Event, Pass, PassContext};
+
+pub(crate) const PASS: Pass = Pass::function("loop-idiom", run);
+
+/// With a profile, a loop that handles fewer bytes than this beats a call.
+const MIN_BYTES: f64 = 48.0;
+
+struct Plan {
+    exit: Edge,
+    store: Inst,
+    expander: Expander,
+    to: Poly,
+    source: Source,
+    bytes: Poly,
+}
+
+enum Source {
+    /// A value whose low byte is every byte.
+    Fill(Value),
+    Copy(Poly),
+}
+
+fn run(func: &mut Function, cx: &mut PassContext) {
+    // The C library's own functions may be written with such loops.
+    if matches!(cx.module.symbols.name(func.symbol()), "memset" | "memcpy" | "memmove") {
+        return;
+    }
+    let is_wanted = |func: &Function, cycles: &Cycles, cycle: Cycle| matches!(*cycles.blocks(cycle), [block] if only_store(func, block).is_some());
+    let Some(kernels) = Kernels::prepare(func, cx, is_wanted) else { return };
+    let (frequencies, aliases) = (cx.frequencies(func), Aliases::new(cx.module));
+    let plans: Vec<(&Loop, Plan)> = kernels
+        .innermost()
+        .filter_map(|lp| Some((lp, plan(&mut Evolution::new(func, &kernels, lp), &aliases)?)))
+        .collect();
+    for (lp, plan) in plans {
+        let width = func.ty(func.operands(plan.store)[1]).bytes() as f64;
+        let is_short =
+            func.entry_count.is_some() && frequencies.trip_count(lp.header) * width < MIN_BYTES;
+        if !is_short && cx.permit(Event::Other("loops made block operations"), lp.loc(func)) {
+            apply(func, plan);
+        }
+    }
+}
+
+/// The store that is the only effect of a block.
+fn only_store(func: &Function, block: jib_ir::Block) -> Option<Inst> {
+    let mut effects = func.body(block).filter(|&inst| func.op(inst).has_effect());
+    effects.next().filter(|&store| plain_access(func, store).is_some() && effects.next().is_none())
+}
+
+fn plan(evolution: &mut Evolution, aliases: &Aliases) -> Option<Plan> {
+    let (func, lp) = (evolution.func, evolution.scope);
+    let store = only_store(func, lp.header)?;
+    let trips = evolution.trips(lp)?;
+    let is_counted = trips
+        .needs
+        .iter()
+        .chain([&(trips.last.clone() + 1)])
+        .all(|need| evolution.is_evident(need));
+    (is_counted && func.edge_inputs(trips.exit).iter().all(|&input| evolution.is_fixed(input)))
+        .then_some(())?;
+    let (count, value) = (trips.last.clone() + 2, func.operands(store)[1]);
+    let (to, step) = lowest_address(evolution, store, &count)?;
+    let source = match func
+        .as_inst(value)
+        .filter(|&load| !evolution.is_fixed(value) && func.op(load).may_read())
+    {
+        Some(load) => {
+            let (from, load_step) = lowest_address(evolution, load, &count)?;
+            let written = aliases.accessed(func, store)?.throughout(|v| evolution.is_fixed(v));
+            let is_apart = !aliases.may_alias(func, &written, &aliases.accessed(func, load)?);
+            (is_apart && load_step == step).then_some(Source::Copy(from))?
+        }
+        None => (evolution.is_fixed(value) && repeats_a_byte(func, value))
+            .then_some(Source::Fill(value))?,
+    };
+    let bytes = count.scaled(step.abs())?;
+    Some(Plan { exit: trips.exit, store, expander: Expander::new(evolution), to, source, bytes })
+}
+
+/// Where an access starts that walks over neighbouring elements, and its step.
+fn lowest_address(evolution: &mut Evolution, access: Inst, count: &Poly) -> Option<(Poly, i128)> {
+    let (address, ty) = plain_access(evolution.func, access)?;
+    let form = evolution.form(address);
+    let (step, start) = evolution.progression(&form.poly, evolution.scope.cycle)?;
+    let step = step
+        .as_constant()
+        .filter(|step| step.unsigned_abs() == ty.bytes().into() && form.needs.is_empty())?;
+    Some((start + &(count.clone() - 1).scaled(step.min(0))?, step))
+}
+
+fn repeats_a_byte(func: &Function, value: Value) -> bool {
+    match (func.as_const(value), func.ty(value)) {
+        (_, Type::I8) => true,
+        (Some(Const::Bits(bits)), Type::Scalar(scalar)) if scalar.bits() > 8 => {
+            let bytes = bits.unsigned().to_le_bytes();
+            bytes[..scalar.bytes() as usize].iter().all(|&byte| byte == bytes[0])
+        }
+        _ => false,
+    }
+}
+
+/// The loop's block now runs once, with the block operation in place of its store.
+fn apply(func: &mut Function, plan: Plan) {
+    let Plan { exit, store, mut expander, to, source, bytes } = plan;
+    let mut b = Builder::before(func, store);
+    let (to, bytes) = (expander.value(&mut b, &to, Type::PTR), expander.integer(&mut b, &bytes));
+    let (which, from) = match source {
+        Source::Copy(from) => (Intrinsic::Memcpy, expander.value(&mut b, &from, Type::PTR)),
+        Source::Fill(value) => match b.func.as_const(value) {
+            Some(Const::Bits(bits)) => (Intrinsic::Memset, b.int(Type::I8, bits.signed())),
+            _ => (Intrinsic::Memset, value),
+        },
+    };
+    b.intrinsic(which, &[to, from, bytes], Type::Void);
+    func.remove_inst(store);
+    fold_to_edge(func, exit);
+}

@@ -1,0 +1,105 @@
+//! The accesses of a loop, and which fixed locations among them could live in a register.
+
+use indexmap::IndexMap;
+use jib_ir::{Block, Dominators, Edge, Function, Inst, Module, Op, Type, Value};
+
+use crate::analysis::alias::{Aliases, is_readable};
+use crate::transform::Promotion;
+
+/// Comparing more accesses than this with each other takes too long.
+const MAX_ACCESSES: usize = 200;
+/// How many instructions ahead of a loop are searched for an access that shows memory readable.
+const MAX_LOOK_BACK: usize = 48;
+
+/// The instructions of a loop that touch memory, in order.
+pub(super) struct LoopMemory {
+    accesses: Vec<Inst>,
+}
+
+/// The address and the type of a plain load or store.
+pub(super) fn plain_access(func: &Function, inst: Inst) -> Option<(Value, Type)> {
+    match *func.op(inst) {
+        Op::Load { address, volatile: false } => Some((address, func.ty(inst.value()))),
+        Op::Store { args: [address, value], volatile: false } => Some((address, func.ty(value))),
+        _ => None,
+    }
+}
+
+impl LoopMemory {
+    /// Lists the accesses in some blocks, unless there are too many.
+    pub(super) fn new(func: &Function, blocks: &[Block]) -> Option<Self> {
+        let insts = blocks.iter().flat_map(|&block| func.insts(block));
+        let touches = |&inst: &Inst| func.op(inst).may_read() || func.op(inst).may_write();
+        let accesses: Vec<Inst> = insts.filter(touches).take(MAX_ACCESSES + 1).collect();
+        (accesses.len() <= MAX_ACCESSES).then_some(Self { accesses })
+    }
+
+    /// The plain accesses, grouped by address and type.
+    pub(super) fn groups(&self, func: &Function) -> IndexMap<(Value, Type), Vec<Inst>> {
+        let mut groups: IndexMap<(Value, Type), Vec<Inst>> = IndexMap::new();
+        for &access in self.accesses.iter().filter(|&&access| !func.is_removed(access)) {
+            if let Some(key) = plain_access(func, access) {
+                groups.entry(key).or_default().push(access);
+            }
+        }
+        groups
+    }
+
+    /// The other instructions that may write, or if `and_reads` also read, what a group accesses.
+    pub(super) fn rivals<'a>(
+        &'a self,
+        func: &'a Function,
+        aliases: &'a Aliases,
+        group: &'a [Inst],
+        and_reads: bool,
+    ) -> impl Iterator<Item = Inst> {
+        let location = aliases.accessed(func, group[0]).expect("a group holds plain accesses");
+        self.accesses.iter().copied().filter(move |&other| {
+            !func.is_removed(other)
+                && !group.contains(&other)
+                && (aliases.may_write(func, other, &location)
+                    || and_reads && aliases.may_read(func, other, &location))
+        })
+    }
+}
+
+/// The promotion of a group with no writing rival. `is_private` says that nothing else reads it.
+pub(super) fn promotion(
+    func: &Function,
+    dominators: &Dominators,
+    exits: &[Edge],
+    accesses: Vec<Inst>,
+    is_private: bool,
+) -> Option<Promotion> {
+    let (address, ty) = plain_access(func, accesses[0])?;
+    let stores = || accesses.iter().filter(|&&access| func.op(access).may_write());
+    let precedes_exits = |&store: &Inst| {
+        exits.iter().all(|exit| dominators.dominates(func.block_of(store), exit.from))
+    };
+    let sinks_stores = is_private && !exits.is_empty() && stores().any(precedes_exits);
+    (sinks_stores || stores().count() < accesses.len()).then_some(Promotion {
+        address,
+        ty,
+        accesses,
+        sinks_stores,
+    })
+}
+
+/// Whether an address can be loaded at the end of a block: its object is known, or the same bytes
+/// were accessed on the way with no call since, which might have freed them.
+pub(super) fn is_readable_after(
+    func: &Function,
+    module: &Module,
+    block: Block,
+    address: Value,
+    ty: Type,
+) -> bool {
+    let blocks =
+        std::iter::successors(Some(block), |&block| func.single_pred(block).map(|edge| edge.from));
+    let earlier = blocks.flat_map(|block| func.insts_reversed(block)).take(MAX_LOOK_BACK);
+    is_readable(func, module, address, ty.bytes())
+        || earlier
+            .take_while(|&inst| !matches!(func.op(inst), Op::Call(_) | Op::Intrinsic(..)))
+            .filter_map(|inst| plain_access(func, inst))
+            .any(|(other, other_ty)| other == address && other_ty.bytes() >= ty.bytes())
+}

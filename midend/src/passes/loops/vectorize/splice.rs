@@ -1,0 +1,141 @@
+//! Joins the vector loop to the original.
+//!
+//! ```text
+//! ahead -> gate: round == next try? -> vector loop -> finish -> exit, if no round is left
+//!           ^        |                     | bail        |
+//!           |        `-----------------> join <----------'
+//!           `--- one round of the original <'
+//! ```
+//!
+//! After a bail-out the next try comes once the original has replayed the vector round. A vector
+//! loop that cannot bail out is tried once, and the original then keeps its own back edge.
+
+use jib_ir::{BinOp, Block, Builder, Edge, Function, Inst, IntPred, Type, Value, Values};
+
+use super::emit::{Handover, VectorLoop};
+use super::plan::Plan;
+use crate::transform::set_shares;
+
+/// A round that never comes.
+const NEVER: i128 = -1;
+
+/// The exit that the count ends in.
+fn counted_exit(plan: &Plan) -> Edge {
+    Edge::new(plan.lp.back_edge.from, 1 - plan.lp.back_edge.index)
+}
+
+/// The recurrence that a value is the next state of.
+fn state_index(func: &Function, plan: &Plan, value: Value) -> Option<usize> {
+    plan.recurrences.iter().position(|&(phi, _)| func.phi_input(phi, plan.lp.back_edge) == value)
+}
+
+/// Whether all that is read after the loop is known without running its last round as a scalar.
+pub(super) fn can_leave_directly(func: &Function, plan: &Plan) -> bool {
+    func.edge_inputs(counted_exit(plan)).into_iter().all(|input| {
+        plan.kernels.cycles.is_invariant(func, plan.lp.cycle, input)
+            || state_index(func, plan, input).is_some()
+    })
+}
+
+pub(super) fn splice(func: &mut Function, plan: &Plan, vector: VectorLoop, trips: f64) {
+    let (lp, gate, loc) = (plan.lp, &vector.gate, plan.lp.loc(func));
+    let (zero, never) = (func.int(Type::I64, 0), func.int(Type::I64, NEVER));
+    let [first_state, next_state] =
+        [lp.entry_edge(), lp.back_edge].map(|edge| func.edge_inputs(edge));
+    let next_try = func.add_phi(gate.block, Type::I64);
+    let join = Junction::new(func, &first_state);
+    let gate = Junction {
+        block: gate.block,
+        round: gate.round,
+        next_try: next_try.value(),
+        state: gate.state.clone(),
+    };
+
+    func.set_jump(lp.preheader, vector.ahead, &[], loc);
+    let mut b = Builder::at_end(func, vector.ahead);
+    b.loc = loc;
+    let first_try = b.select(vector.may_start, zero, never);
+    b.jump(gate.block);
+    gate.receive(b.func, Edge::new(vector.ahead, 0), zero, first_try, &first_state);
+
+    b.switch_to(gate.block);
+    let is_due = b.icmp(IntPred::Eq, gate.round, gate.next_try);
+    b.branch(is_due, vector.setup, join.block);
+    join.receive(b.func, Edge::new(gate.block, 1), gate.round, gate.next_try, &gate.state);
+    b.func.set_jump(join.block, lp.header, &join.state, loc);
+
+    let lanes = f64::from(vector.lanes);
+    leave(&mut b, plan, &vector, &join, never);
+    set_shares(b.func, vector.latch, &[(trips / lanes).max(4.0), 1.0]);
+    let mut shares = [1.0, 1.0];
+    shares[lp.back_edge.index as usize] = lanes / 2.0 - 0.5;
+    set_shares(b.func, lp.back_edge.from, &shares);
+    set_shares(
+        b.func,
+        gate.block,
+        &if vector.bail.is_some() { [1.0, lanes / 2.0] } else { [15.0, 1.0] },
+    );
+    let Some(bail) = &vector.bail else { return };
+
+    b.switch_to(bail.block);
+    let replayed = b.binary_imm(BinOp::Add, bail.round, vector.lanes.into());
+    let has_room = b.icmp(IntPred::Sle, replayed, vector.limit);
+    let retry = b.select(has_room, replayed, never);
+    b.jump(join.block);
+    join.receive(b.func, Edge::new(bail.block, 0), bail.round, retry, &bail.state);
+
+    b.switch_to(lp.back_edge.from);
+    let next_round = b.binary_imm(BinOp::Add, join.round, 1);
+    let placeholders: Values = b.func.phis(gate.block).map(Inst::value).collect();
+    b.func.redirect_edge(lp.back_edge, gate.block, &placeholders);
+    gate.receive(b.func, lp.back_edge, next_round, join.next_try, &next_state);
+}
+
+/// Ends the block after the vector loop: with the exit if no round is left, else with the original.
+fn leave(b: &mut Builder, plan: &Plan, vector: &VectorLoop, join: &Junction, never: Value) {
+    let Handover { block, round, ref state } = vector.finish;
+    b.switch_to(block);
+    if can_leave_directly(b.func, plan) {
+        let exit = counted_exit(plan);
+        let carried =
+            |input: Value| state_index(b.func, plan, input).map_or(input, |index| state[index]);
+        let inputs: Values = b.func.edge_inputs(exit).into_iter().map(carried).collect();
+        let is_left = b.icmp(IntPred::Ne, round, vector.count);
+        b.branch(is_left, join.block, join.block);
+        b.func.redirect_edge(Edge::new(block, 1), b.func.target(exit), &inputs);
+    } else {
+        b.jump(join.block);
+    }
+    join.receive(b.func, Edge::new(block, 0), round, never, state);
+}
+
+/// A block whose phis say where the loop stands.
+struct Junction {
+    block: Block,
+    round: Value,
+    next_try: Value,
+    state: Vec<Value>,
+}
+
+impl Junction {
+    fn new(func: &mut Function, like: &[Value]) -> Self {
+        let block = func.add_block();
+        let state = like.iter().map(|&value| func.add_phi(block, func.ty(value)).value()).collect();
+        let [round, next_try] = [(); 2].map(|()| func.add_phi(block, Type::I64).value());
+        Self { block, round, next_try, state }
+    }
+
+    fn receive(
+        &self,
+        func: &mut Function,
+        edge: Edge,
+        round: Value,
+        next_try: Value,
+        state: &[Value],
+    ) {
+        let carried = self.state.iter().copied().zip(state.iter().copied());
+        for (phi, input) in carried.chain([(self.round, round), (self.next_try, next_try)]) {
+            func.set_phi_input(func.as_inst(phi).expect("a junction holds phis"), edge, input);
+        }
+    }
+}

@@ -1,0 +1,304 @@
+//! Chooses the loop of a nest to version, and what its fast copy can do without.
+
+use jib_ir::{Function, Inst, Module, Op, Value};
+use rustc_hash::FxHashSet;
+
+use super::super::deserves_growth;
+use super::super::goals;
+use super::super::memory::{LoopMemory, is_readable_after, plain_access, promotion};
+use crate::analysis::alias::Aliases;
+use crate::analysis::evolution::{Clause, Conditions, Evolution, Slack};
+use crate::analysis::{Frequencies, cost};
+use crate::transform::{Expander, Kernels, Loop, Promotion};
+
+/// Each attempt gives up on the loads that the one before could not move.
+const MAX_ATTEMPTS: usize = 4;
+/// More tests than this are too much code.
+const MAX_CLAUSES: usize = 48;
+/// About how many instructions a clause takes.
+const CLAUSE_COST: f64 = 2.5;
+/// A copy must save at least this share of the loop's instructions.
+const MIN_SAVING: f64 = 0.04;
+
+/// How to make the fast copy of a loop.
+pub(super) struct Plan<'k> {
+    pub(super) lp: &'k Loop,
+    pub(super) expander: Expander,
+    pub(super) conditions: Conditions,
+    /// The checks that the conditions stand in for.
+    pub(super) checks: Vec<Inst>,
+    /// What leaves the loop, in order, each with the number of clauses that must pass first.
+    pub(super) hoists: Vec<(usize, Inst)>,
+    pub(super) promotions: Vec<Promotion>,
+    /// The instructions saved for each call of the function, less those spent on tests.
+    gain: f64,
+}
+
+pub(super) struct Planner<'a, 'k> {
+    pub(super) func: &'a Function,
+    pub(super) module: &'a Module,
+    pub(super) kernels: &'k Kernels,
+    pub(super) frequencies: &'a Frequencies,
+    pub(super) aliases: &'a Aliases<'a>,
+    pub(super) max_size: u32,
+}
+
+/// One try at a plan, in which some loads are taken not to change.
+struct Attempt<'a, 'k> {
+    planner: &'a Planner<'a, 'k>,
+    evolution: Evolution<'a>,
+    memory: Option<&'a LoopMemory>,
+    plan: Plan<'k>,
+    /// The accesses that the first round surely reaches once the conditions hold.
+    reached: Vec<Inst>,
+    /// Loads that turned out to have to stay.
+    stuck: Vec<Inst>,
+}
+
+impl<'k> Planner<'_, 'k> {
+    /// The plan for a loop, or those for the loops inside it if they do better.
+    pub(super) fn best_plans(&self, lp: &'k Loop) -> Vec<Plan<'k>> {
+        let inner: Vec<Plan> =
+            self.kernels.children(lp).flat_map(|child| self.best_plans(child)).collect();
+        let inner_gain: f64 = inner.iter().map(|plan| plan.gain).sum();
+        let is_better = |own: &Plan| {
+            let covers = |plan: &Plan| {
+                plan.checks.iter().all(|check| own.checks.contains(check))
+                    && plan
+                        .promotions
+                        .iter()
+                        .all(|p| own.promotions.iter().any(|o| o.accesses.contains(&p.accesses[0])))
+            };
+            own.gain >= inner_gain * if inner.iter().all(covers) { 0.7 } else { 1.2 }
+        };
+        self.plan(lp).filter(is_better).map_or(inner, |own| vec![own])
+    }
+
+    fn plan(&self, lp: &'k Loop) -> Option<Plan<'k>> {
+        let func = self.func;
+        let is_busy = lp.blocks.iter().any(|&block| deserves_growth(func, self.frequencies, block));
+        if lp.size > self.max_size || !is_busy {
+            return None;
+        }
+        let memory = LoopMemory::new(func, &lp.blocks);
+        let mut stuck: Vec<Inst> = Vec::new();
+        for tries in 1..=MAX_ATTEMPTS {
+            let memory = memory.as_ref().filter(|_| tries < MAX_ATTEMPTS);
+            let evolution =
+                Evolution::assuming(func, self.kernels, lp, self.unchanging(lp, memory, &stuck));
+            let plan = Plan {
+                lp,
+                expander: Expander::new(&evolution),
+                conditions: Conditions::default(),
+                checks: Vec::new(),
+                hoists: Vec::new(),
+                promotions: Vec::new(),
+                gain: 0.0,
+            };
+            let mut attempt = Attempt {
+                planner: self,
+                evolution,
+                memory,
+                plan,
+                reached: Vec::new(),
+                stuck: Vec::new(),
+            };
+            attempt.walk();
+            if attempt.stuck.is_empty() {
+                return attempt.finish();
+            }
+            stuck.append(&mut attempt.stuck);
+        }
+        None
+    }
+
+    /// The values that would not change in a loop if its stores overlapped none of its fixed loads.
+    fn unchanging(
+        &self,
+        lp: &Loop,
+        memory: Option<&LoopMemory>,
+        stuck: &[Inst],
+    ) -> FxHashSet<Value> {
+        let func = self.func;
+        let mut values: FxHashSet<Value> = FxHashSet::default();
+        for inst in lp.insts(func) {
+            let is_fixed = |value: &Value| {
+                values.contains(value) || self.kernels.cycles.is_invariant(func, lp.cycle, *value)
+            };
+            let can_be_ruled_out = |rival: Inst| {
+                plain_access(func, rival)
+                    .is_some_and(|(address, _)| address != func.operands(inst)[0])
+            };
+            let is_unchanging = func.operands(inst).iter().all(is_fixed)
+                && match (func.op(inst), memory) {
+                    (Op::Load { volatile: false, .. }, Some(memory)) => {
+                        !stuck.contains(&inst)
+                            && memory
+                                .rivals(func, self.aliases, &[inst], false)
+                                .all(can_be_ruled_out)
+                    }
+                    _ => func.is_speculatable(inst),
+                };
+            if is_unchanging {
+                values.insert(inst.value());
+            }
+        }
+        values
+    }
+}
+
+impl<'k> Attempt<'_, 'k> {
+    /// Follows the first round, removing checks and moving loads in the order in which they run.
+    fn walk(&mut self) {
+        let (func, kernels, lp) = (self.planner.func, self.planner.kernels, self.plan.lp);
+        let mut is_unseen = true;
+        let mut is_past_test = false;
+        for &block in &lp.blocks {
+            for inst in func.body(block) {
+                let is_reached = is_unseen && kernels.runs_every_round(lp, block);
+                if matches!(func.op(inst), Op::Check(..)) && self.remove_check(inst).is_some() {
+                    continue;
+                }
+                is_unseen &= !func.op(inst).is_observable();
+                if let Some((address, _)) = plain_access(func, inst)
+                    && is_reached
+                    && self.evolution.is_fixed(address)
+                    && (!is_past_test || self.require_first_round().is_some())
+                {
+                    self.reached.push(inst);
+                }
+                if self.evolution.is_fixed(inst.value()) {
+                    self.hoist(inst);
+                }
+            }
+            for edge in func.edges(block) {
+                if self.evolution.trips(lp).is_some_and(|trips| trips.exit == edge) {
+                    is_past_test = true;
+                } else {
+                    is_unseen &= kernels.cycles.innermost(func.target(edge)) == Some(lp.cycle);
+                }
+            }
+        }
+        let loads: Vec<Inst> = self
+            .plan
+            .hoists
+            .iter()
+            .map(|hoist| hoist.1)
+            .filter(|&i| func.op(i).may_read())
+            .collect();
+        for load in loads {
+            if self.separate(&[load], false).is_none() {
+                self.stuck.push(load);
+            }
+        }
+    }
+
+    fn remove_check(&mut self, check: Inst) -> Option<()> {
+        let clauses = goals::for_check(&mut self.evolution, check)?;
+        self.require(clauses)?;
+        self.plan.checks.push(check);
+        self.credit(check);
+        Some(())
+    }
+
+    /// Makes sure that the loop's own test lets the first round go on.
+    fn require_first_round(&mut self) -> Option<()> {
+        let trips = self.evolution.trips(self.plan.lp)?;
+        let goals = [&trips.needs[..], std::slice::from_ref(&trips.span)].concat();
+        let clauses = self.evolution.ensure(goals, self.plan.lp.header, Slack::Tight)?;
+        self.require(clauses)
+    }
+
+    /// Adds clauses, unless they read a value that has not left the loop yet.
+    fn require(&mut self, clauses: Vec<Clause>) -> Option<()> {
+        let (func, lp) = (self.planner.func, self.plan.lp);
+        let is_ready = |value: Value| {
+            self.planner.kernels.cycles.is_invariant(func, lp.cycle, value)
+                || self.plan.hoists.iter().any(|(_, inst)| inst.value() == value)
+        };
+        let is_possible = self.plan.conditions.clauses().len() < MAX_CLAUSES
+            && clauses
+                .iter()
+                .flat_map(Clause::polys)
+                .all(|poly| self.evolution.reads_only(poly, &is_ready));
+        is_possible.then(|| self.plan.conditions.add(&mut self.evolution, clauses))?
+    }
+
+    fn hoist(&mut self, inst: Inst) {
+        if self.planner.func.op(inst).may_read() {
+            if !self.can_load_ahead(inst) {
+                self.stuck.push(inst);
+            }
+            self.credit(inst);
+        }
+        self.plan.hoists.push((self.plan.conditions.clauses().len(), inst));
+    }
+
+    fn can_load_ahead(&self, access: Inst) -> bool {
+        let Planner { func, module, .. } = *self.planner;
+        let Some((address, ty)) = plain_access(func, access) else { return false };
+        self.reached.iter().any(|&reached| plain_access(func, reached) == Some((address, ty)))
+            || is_readable_after(func, module, self.plan.lp.preheader, address, ty)
+    }
+
+    /// Requires that nothing else writes, or if `and_reads` reads, what some accesses touch.
+    fn separate(&mut self, group: &[Inst], and_reads: bool) -> Option<()> {
+        let mut clauses = Vec::new();
+        for rival in self.memory?.rivals(self.planner.func, self.planner.aliases, group, and_reads)
+        {
+            clauses.extend(goals::for_separation(&mut self.evolution, [group[0], rival])?);
+        }
+        self.require(clauses)
+    }
+
+    fn promote(&mut self, group: Vec<Inst>) -> Option<()> {
+        let (func, lp) = (self.planner.func, self.plan.lp);
+        let is_used_often =
+            |&access: &Inst| self.runs(access) >= self.planner.frequencies.block(lp.header) / 4.0;
+        let is_candidate = self.evolution.is_fixed(func.operands(group[0])[0])
+            && group.iter().any(|&access| func.op(access).may_write())
+            && group.iter().any(|access| func.op(*access).may_read() && is_used_often(access))
+            && self.can_load_ahead(group[0]);
+        is_candidate.then(|| self.separate(&group, false))??;
+        group.iter().for_each(|&access| self.credit(access));
+        let is_private = self.separate(&group, true).is_some();
+        let kernels = self.planner.kernels;
+        let mut promotion = promotion(func, &kernels.dominators, &lp.exits, group, is_private)?;
+        promotion.sinks_stores |= is_private && self.stores_before_leaving(&promotion.accesses);
+        self.plan.promotions.push(promotion);
+        Some(())
+    }
+
+    /// Whether the first round stores, and no exit that it may take comes before.
+    fn stores_before_leaving(&mut self, group: &[Inst]) -> bool {
+        let (func, kernels, lp) = (self.planner.func, self.planner.kernels, self.plan.lp);
+        let is_sure = |&access: &Inst| {
+            func.op(access).may_write() && kernels.runs_every_round(lp, func.block_of(access))
+        };
+        group.iter().any(is_sure) && lp.exits.len() == 1 && self.require_first_round().is_some()
+    }
+
+    fn runs(&self, inst: Inst) -> f64 {
+        self.planner.frequencies.block(self.planner.func.block_of(inst))
+    }
+
+    fn credit(&mut self, inst: Inst) {
+        self.plan.gain += 2.0 * self.runs(inst);
+    }
+
+    fn finish(mut self) -> Option<Plan<'k>> {
+        let (func, frequencies, lp) = (self.planner.func, self.planner.frequencies, self.plan.lp);
+        for group in self.memory.into_iter().flat_map(|memory| memory.groups(func).into_values()) {
+            self.promote(group);
+        }
+        let clauses = self.plan.conditions.clauses().len();
+        let work: f64 = lp
+            .blocks
+            .iter()
+            .map(|&b| frequencies.block(b) * f64::from(cost::block_size(func, b)))
+            .sum();
+        self.plan.gain -= clauses as f64 * CLAUSE_COST * frequencies.block(lp.preheader);
+        self.plan.expander = Expander::new(&self.evolution);
+        (self.plan.gain > if clauses == 0 { 0.0 } else { work * MIN_SAVING }).then_some(self.plan)
+    }
+}
