@@ -16,7 +16,9 @@ mod loc;
 mod module;
 mod op;
 mod signature;
+pub mod text;
 mod types;
+mod verify;
 
 pub use builder::Builder;
 pub use check::{CheckKind, CheckTest};
@@ -34,3 +36,4 @@ pub use op::{
 };
 pub use signature::{Param, ParamFacts, Passing, Signature};
 pub use types::{Scalar, Type};
+pub use verify::{VerifyError, verify};

@@ -327,6 +327,11 @@ impl Function {
         self.inlined_calls[site]
     }
 
+    /// Records a call that was inlined, for positions to refer to.
+    pub fn add_inlined_call(&mut self, call: InlinedCall) -> InlineSite {
+        self.inlined_calls.push(call)
+    }
+
     /// The block that holds an instruction.
     #[inline]
     pub fn block_of(&self, inst: Inst) -> Block {
