@@ -134,6 +134,14 @@ impl Symbols {
         self.by_name.get(name).copied()
     }
 
+    /// The function or variable at the end of a chain of aliases; any other symbol itself.
+    pub fn resolve(&self, mut symbol: Symbol) -> Symbol {
+        while let SymbolKind::Alias(target) = self.data[symbol].kind {
+            symbol = target;
+        }
+        symbol
+    }
+
     /// The name that the linker sees.
     pub fn name(&self, symbol: Symbol) -> &str {
         &self.names[symbol]

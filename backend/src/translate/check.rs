@@ -1,0 +1,177 @@
+//! Checks: a test, and a branch to a few cold instructions that call the reporter.
+//!
+//! ```text
+//!     add  eax, ecx           fail:   sub    eax, ecx        ; the first operand, once more
+//!     seto dl                         movsxd rsi, eax
+//!     test dl, dl                     movsxd rdx, ecx
+//!     jne  fail                       mov    edi, position
+//!                                     call   stub            ; adds the file and the message
+//! ```
+//!
+//! The failing path is built to leave the passing one alone. It copies the operands rather than
+//! ask for them in the argument registers, and its call claims to preserve every register, which
+//! is true enough of a call that never returns and spares the allocator most of its work.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{self as clif, InstBuilder, types};
+use cranelift_codegen::isa::CallConv;
+use jib_ir::{BinOp, CheckKind, CheckTest, Inst, Int, Loc, Op, OverflowOp, Scalar, Value};
+use smallvec::smallvec;
+
+use super::Translator;
+use super::values::Parts;
+use crate::link::{Stub, Target};
+
+/// How many instructions after a check are searched for the operation that it guards.
+const FUSION_WINDOW: usize = 16;
+
+impl Translator<'_> {
+    pub(super) fn check(&mut self, inst: Inst, kind: CheckKind, args: [Value; 2]) {
+        let func = self.func;
+        let scalar = func.ty(args[0]).lane();
+        let (fails, wrapped) = match kind.test() {
+            CheckTest::Holds(pred) => {
+                let (x, y) = (self.value(args[0]), self.value(args[1]));
+                (self.compare_integers(pred.negated(), scalar, x, y), None)
+            }
+            CheckTest::QuotientFits => (self.quotient_overflows(args), None),
+            CheckTest::Fits(op) => self.overflows(inst, op, args),
+        };
+        // As the first target, the failure comes last in the order that registers are given out
+        // in, where it splits no live range.
+        let (failure, rest) =
+            (self.new_block(true), self.new_block(func.is_cold(func.block_of(inst))));
+        self.ins().brif(fails, failure, &[], rest, &[]);
+
+        let constants = std::mem::take(&mut self.nearby_constants);
+        self.builder.switch_to_block(failure);
+        let operands = self.failed_operands(kind, args, wrapped);
+        self.report(func.loc(inst), kind, scalar, operands);
+        self.builder.switch_to_block(rest);
+        self.nearby_constants = constants;
+    }
+
+    /// The test for an overflow, and the wrapped result if the test computes it.
+    fn overflows(
+        &mut self,
+        check: Inst,
+        op: OverflowOp,
+        args: [Value; 2],
+    ) -> (clif::Value, Option<clif::Value>) {
+        if let Some((variable, low, high)) = self.safe_range(op, args) {
+            let variable = self.value(variable);
+            return (self.is_outside(variable, low, high), None);
+        }
+        let (x, y) = (self.value(args[0]), self.value(args[1]));
+        let (wrapped, overflowed) = self.overflowing(op, self.func.ty(args[0]).lane(), x, y);
+        if let Some(guarded) = self.guarded_operation(check, op.wrapping(), args) {
+            self.define(guarded.value(), wrapped);
+        }
+        (overflowed, Some(wrapped))
+    }
+
+    /// If one operand is a constant, the other one and the bounds within which all is well.
+    fn safe_range(&self, op: OverflowOp, [a, b]: [Value; 2]) -> Option<(Value, i128, i128)> {
+        let width = self.func.ty(a).bits();
+        // Wider limits are no immediate operands, and cost as much as reading the flag.
+        if width > 64 || width > 32 && op != OverflowOp::SMul {
+            return None;
+        }
+        let (min, max) = (Int::signed_min(width).signed(), Int::signed_max(width).signed());
+        let constant = |value| self.func.as_int(value).map(Int::signed);
+        let (variable, c) = constant(b).map(|c| (a, c)).or(constant(a).map(|c| (b, c)))?;
+        let (low, high) = match op {
+            OverflowOp::SAdd => (min - c, max - c),
+            OverflowOp::SSub if variable == a => (min + c, max + c),
+            OverflowOp::SSub => (c - max, c - min),
+            OverflowOp::SMul if c > 0 => (min / c, max / c),
+            OverflowOp::SMul if c < 0 => (max / c, min / c),
+            _ => return None,
+        };
+        Some((variable, low.max(min), high.min(max)))
+    }
+
+    fn is_outside(&mut self, value: clif::Value, low: i128, high: i128) -> clif::Value {
+        let width = self.type_of(value).bits();
+        if low == Int::signed_min(width).signed() {
+            return self.compare_with(IntCC::SignedGreaterThan, value, high);
+        }
+        if high == Int::signed_max(width).signed() {
+            return self.compare_with(IntCC::SignedLessThan, value, low);
+        }
+        let bias = self.int_like(value, -low);
+        let distance = self.ins().iadd(value, bias);
+        self.compare_with(IntCC::UnsignedGreaterThan, distance, high - low)
+    }
+
+    fn guarded_operation(&self, check: Inst, op: BinOp, [a, b]: [Value; 2]) -> Option<Inst> {
+        let func = self.func;
+        let later = std::iter::successors(func.next_inst(check), |&inst| func.next_inst(inst));
+        later.take(FUSION_WINDOW).find(|&inst| {
+            matches!(*func.op(inst), Op::Binary(other, args)
+                if other == op && (args == [a, b] || op.is_commutative() && args == [b, a]))
+        })
+    }
+
+    fn quotient_overflows(&mut self, [dividend, divisor]: [Value; 2]) -> clif::Value {
+        let min = Int::signed_min(self.func.ty(dividend).bits()).signed();
+        let (x, y) = (self.value(dividend), self.value(divisor));
+        let min = self.int_like(x, min);
+        let (from_min, from_minus_one) = (self.ins().bxor(x, min), self.ins().bnot(y));
+        let distance = self.ins().bor(from_min, from_minus_one);
+        self.compare_with(IntCC::Equal, distance, 0)
+    }
+
+    /// The operands for the message. The first of a sum or a difference is worked out from the
+    /// result, so that the operation may overwrite it.
+    fn failed_operands(
+        &mut self,
+        kind: CheckKind,
+        [a, b]: [Value; 2],
+        wrapped: Option<clif::Value>,
+    ) -> Option<[clif::Value; 2]> {
+        if matches!(kind, CheckKind::ZeroDivisor | CheckKind::Unreachable | CheckKind::Returned) {
+            return None;
+        }
+        let second = self.value(b);
+        let first = match (kind, wrapped) {
+            (CheckKind::Add, Some(sum)) => self.ins().isub(sum, second),
+            (CheckKind::Sub, Some(difference)) => self.ins().iadd(difference, second),
+            _ => self.value(a),
+        };
+        Some([first, second])
+    }
+
+    fn report(
+        &mut self,
+        loc: Loc,
+        kind: CheckKind,
+        scalar: Scalar,
+        operands: Option<[clif::Value; 2]>,
+    ) {
+        let mut args: Parts = smallvec![self.int(types::I64, position(loc).into())];
+        match operands {
+            Some(operands) if scalar == Scalar::I128 => {
+                let [first, second] = operands.map(|operand| self.ins().isplit(operand));
+                args.extend([first.0, second.0, first.1, second.1]);
+            }
+            Some(operands) => args.extend(operands.map(|operand| match scalar.bits() {
+                64 => self.ins().iadd_imm_s(operand, 0),
+                _ => self.extend(scalar, operand, types::I64, kind.shows_signed()),
+            })),
+            None => {}
+        }
+        let file = loc.is_known().then_some(loc.file);
+        let stub = Stub::Report { file, kind, width: scalar.bits() };
+        let signature = self.signature_for(&args, &[], CallConv::PreserveAll);
+        self.call_target(Target::Stub(stub), signature, &args);
+        self.stop();
+    }
+}
+
+/// A line and a column in one number, which has 32 bits for all but the most unusual: 12 bits of
+/// the column, the line, and the rest of the column.
+fn position(loc: Loc) -> u64 {
+    let (line, column) = (u64::from(loc.line), u64::from(loc.column));
+    column & 0xfff | line << 12 | column >> 12 << 44
+}

@@ -1,0 +1,122 @@
+//! Loads and stores, and the copies and fills that are short enough to become them.
+
+use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
+use jib_ir::{CastOp, Inst, Op, Scalar, Value};
+use smallvec::SmallVec;
+
+use super::Translator;
+use super::values::register_type;
+
+/// The longest copy or fill that is written out: eight vector registers' worth.
+pub(super) const MAX_INLINE_BYTES: u32 = 128;
+
+/// For an access that Cranelift may drop if its result is unused.
+pub(super) const PLAIN: MemFlagsData = MemFlagsData::new().with_notrap();
+
+/// A register and a displacement.
+pub(super) type Operand = (clif::Value, i32);
+
+pub(super) fn access_flags(volatile: bool) -> MemFlagsData {
+    if volatile { MemFlagsData::new() } else { PLAIN }
+}
+
+impl Translator<'_> {
+    pub(super) fn load_inst(&mut self, inst: Inst, address: Value, volatile: bool) {
+        let (func, result) = (self.func, inst.value());
+        let (scalar, flags) = (func.ty(result).lane(), access_flags(volatile));
+        let (base, offset) = self.memory_operand(address);
+        if let Some((extension, signed)) = self.only_extension(result) {
+            let wide = register_type(func.ty(extension).lane());
+            let ins = self.ins();
+            let value = match (scalar, signed) {
+                (Scalar::I8, false) => ins.uload8(wide, flags, base, offset),
+                (Scalar::I8, true) => ins.sload8(wide, flags, base, offset),
+                (Scalar::I16, false) => ins.uload16(wide, flags, base, offset),
+                (Scalar::I16, true) => ins.sload16(wide, flags, base, offset),
+                (_, false) => ins.uload32(flags, base, offset),
+                (_, true) => ins.sload32(flags, base, offset),
+            };
+            self.define(extension, value);
+            if func.use_count(result) > 1 {
+                let narrow = self.ins().ireduce(register_type(scalar), value);
+                self.define(result, narrow);
+            }
+            return;
+        }
+        let value = self.ins().load(register_type(scalar), flags, base, offset);
+        let value = self.normalized(scalar, value);
+        self.define(result, value);
+    }
+
+    /// The one extension that a load can do on the way, and whether it is signed. The load's other
+    /// users read the low part of the same register.
+    fn only_extension(&self, loaded: Value) -> Option<(Value, bool)> {
+        const USERS_SEEN: usize = 8;
+        let func = self.func;
+        if !matches!(func.ty(loaded).lane(), Scalar::I8 | Scalar::I16 | Scalar::I32) {
+            return None;
+        }
+        func.users(loaded).take(USERS_SEEN).find_map(|user| match func.op(user) {
+            _ if func.ty(user.value()) == jib_ir::Type::I128 => None,
+            Op::Cast(CastOp::ZExt, _) => Some((user.value(), false)),
+            Op::Cast(CastOp::SExt, _) => Some((user.value(), true)),
+            _ => None,
+        })
+    }
+
+    pub(super) fn store_inst(&mut self, address: Value, value: Value, volatile: bool) {
+        let value = match self.func.ty(value).lane() {
+            // The bits of a constant need not pass through a vector register.
+            lane if lane.is_float() && self.func.as_const(value).is_some() => {
+                self.int(register_type(lane).as_int(), self.constant_bits(value))
+            }
+            _ => self.value(value),
+        };
+        let (base, offset) = self.memory_operand(address);
+        self.ins().store(access_flags(volatile), value, base, offset);
+    }
+
+    /// Copies at most [`MAX_INLINE_BYTES`] between ranges that may overlap.
+    pub(super) fn copy_inline(&mut self, to: Operand, from: Operand, size: u32) {
+        let loaded: SmallVec<[(clif::Value, i32); 8]> = chunks(size)
+            .map(|(ty, offset)| (self.ins().load(ty, PLAIN, from.0, from.1 + offset), offset))
+            .collect();
+        for (value, offset) in loaded {
+            self.ins().store(PLAIN, value, to.0, to.1 + offset);
+        }
+    }
+
+    /// Fills at most [`MAX_INLINE_BYTES`] with a constant byte.
+    pub(super) fn fill_inline(&mut self, to: Operand, byte: u8, size: u32) {
+        let mut vector = None;
+        for (ty, offset) in chunks(size) {
+            let value = match ty.is_vector() {
+                true => *vector.get_or_insert_with(|| self.vector_constant(ty, [byte; 16])),
+                false => self.int(ty, i128::from_le_bytes([byte; 16])),
+            };
+            self.ins().store(PLAIN, value, to.0, to.1 + offset);
+        }
+    }
+
+    pub(super) fn vector_constant(&mut self, ty: clif::Type, bytes: [u8; 16]) -> clif::Value {
+        let constant = self.builder.func.dfg.constants.insert(bytes[..].into());
+        self.ins().vconst(ty, constant)
+    }
+}
+
+/// The fewest accesses that cover `size` bytes. The last may overlap the one before it.
+fn chunks(size: u32) -> impl Iterator<Item = (clif::Type, i32)> {
+    let mut done = 0;
+    std::iter::from_fn(move || {
+        let left = Some(size - done).filter(|&left| left > 0)?;
+        let widest = 1 << size.min(16).ilog2();
+        let bytes = left.next_power_of_two().min(widest);
+        let offset = done.min(size - bytes);
+        done = offset + bytes;
+        let ty = match bytes {
+            16 => types::I8X16,
+            _ => clif::Type::int_with_byte_size(bytes as u16).expect("a power of two below 16"),
+        };
+        Some((ty, offset as i32))
+    })
+}

@@ -1,0 +1,20 @@
+//! The C code that runs inside users' programs.
+
+/// A source file that is compiled into each object that needs it. It includes no header, and what
+/// it exports is weak and hidden, so that one copy serves a whole program or shared library.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    /// The file's name.
+    pub name: &'static str,
+    /// Its text.
+    pub source: &'static str,
+    /// The functions that compiled code may call.
+    pub provides: &'static [&'static str],
+}
+
+/// All pieces.
+pub const PIECES: &[Piece] = &[Piece {
+    name: "check.c",
+    source: include_str!("../c/check.c"),
+    provides: &["__jib_check_failed"],
+}];
