@@ -12,6 +12,7 @@ pub fn optimize(module: &mut Module, runner: &mut Runner) {
 
 static PIPELINE: &[&Pass] = &[
     &sroa::PASS,
+    &instcombine::PASS,
     &simplify_cfg::PASS,
     &gvn::PASS,
     &dse::PASS,

@@ -3,6 +3,7 @@
 pub(crate) mod dce;
 pub(crate) mod dse;
 pub(crate) mod gvn;
+pub(crate) mod instcombine;
 pub(crate) mod loops;
 pub(crate) mod simplify_cfg;
 pub(crate) mod sroa;
@@ -60,6 +61,7 @@ pub static PASSES: &[&Pass] = &[
     &loops::unswitch::PASS,
     &loops::vectorize::PASS,
     &loops::version::PASS,
+    &instcombine::PASS,
     &simplify_cfg::PASS,
     &sroa::MEM2REG,
     &sroa::PASS,

@@ -1,0 +1,88 @@
+//! Calls to the C library whose results are known, or cheaper to compute in line.
+
+use jib_ir::{
+    Attributes, BinOp, Const, Flags, Inst, Int, IntPred, Intrinsic, Op, Type, UnOp, Value, Values,
+};
+
+use super::{Rewrite, Rules, binary, icmp};
+use crate::analysis::alias::constant_size;
+use crate::pattern::Pattern;
+
+/// The longest constant that is searched or compared while compiling.
+const MAX_FOLDED_BYTES: u64 = 4096;
+
+impl<'a> Rules<'a> {
+    /// The name and the arguments of a call to the library that has the function's own type.
+    fn as_library_call(&self, inst: Inst) -> Option<(&'a str, Values)> {
+        let Op::Call(call) = self.func().op(inst) else { return None };
+        let callee = self.func().as_symbol(call.callee())?;
+        let data = &self.module.symbols[callee];
+        (data.attributes.contains(Attributes::LIBRARY) && data.signature() == Some(&call.signature))
+            .then(|| (self.module.symbols.name(callee), call.args().into()))
+    }
+
+    pub(super) fn library_call(&mut self, inst: Inst) -> Option<Rewrite> {
+        let (name, args) = self.as_library_call(inst)?;
+        let unary =
+            |op: UnOp, operand: Value| Some(Rewrite::Op(Op::Unary(op, operand), Flags::empty()));
+        match (name, &args[..]) {
+            ("strlen", &[text]) => self.replace_by_int(self.string(text)?.len() as i128),
+            ("strcmp", &[a, b]) => {
+                self.replace_by_int(self.string(a)?.cmp(self.string(b)?) as i128)
+            }
+            ("memcmp", &[a, b, size]) => {
+                let size = constant_size(self.func(), size)? as usize;
+                self.replace_by_int(
+                    self.bytes(a)?.get(..size)?.cmp(self.bytes(b)?.get(..size)?) as i128
+                )
+            }
+            ("strcpy", &[to, from]) => {
+                let size = self.build.int(Type::I64, self.string(from)?.len() as i128 + 1);
+                self.build.intrinsic(Intrinsic::Memcpy, &[to, from, size], Type::Void);
+                Some(Rewrite::Value(to))
+            }
+            ("abs" | "labs" | "llabs", &[operand]) => unary(UnOp::Abs, operand),
+            ("pow" | "powf", &[base, exponent]) => {
+                let Const::Bits(exponent) = self.func().as_const(exponent)? else { return None };
+                binary(BinOp::FMul, Flags::empty(), base, base).filter(|_| exponent.float() == 2.0)
+            }
+            _ => None,
+        }
+    }
+
+    /// `memcmp(a, b, 4) == 0` is a comparison of two words.
+    pub(super) fn library_equality(
+        &mut self,
+        pred: IntPred,
+        result: Value,
+        constant: Int,
+    ) -> Option<Rewrite> {
+        let call = self
+            .func()
+            .as_inst(result)
+            .filter(|_| constant.is_zero() && self.func().has_one_use(result))?;
+        let ("memcmp", args) = self.as_library_call(call)? else { return None };
+        let size = constant_size(self.func(), args[2]).filter(|&size| size <= 8)?;
+        let word = Type::int(8 * size as u32)?;
+        let at_call = &mut jib_ir::Builder::before(self.build.func, call);
+        icmp(pred, at_call.load(word, args[0]), at_call.load(word, args[1]))
+    }
+
+    /// The first stored bytes of a constant that holds no address.
+    fn bytes(&self, pointer: Value) -> Option<&'a [u8]> {
+        let (contents, offset, _) = self.constant_memory(pointer)?;
+        let rest =
+            contents.bytes.get(offset as usize..).filter(|_| contents.relocations.is_empty())?;
+        Some(&rest[..rest.len().min(MAX_FOLDED_BYTES as usize)])
+    }
+
+    /// A constant string, without its terminator.
+    fn string(&self, pointer: Value) -> Option<&'a [u8]> {
+        let (bytes, (.., room)) = self.bytes(pointer).zip(self.constant_memory(pointer))?;
+        // The zeros at the end of a constant need not be stored.
+        let ends_in_zero = (bytes.len() as u64) < room.min(MAX_FOLDED_BYTES);
+        let length =
+            bytes.iter().position(|&byte| byte == 0).or(ends_in_zero.then_some(bytes.len()))?;
+        Some(&bytes[..length])
+    }
+}
