@@ -5,6 +5,8 @@
 pub struct Options {
     /// Prefers small code to fast code.
     pub optimize_size: bool,
+    /// Whether functions such as `sqrt` need not set `errno`.
+    pub sets_no_math_errno: bool,
     /// What the target's vector unit does well.
     pub vectors: VectorUnit,
     /// Names of passes to skip.

@@ -96,6 +96,11 @@ impl<'a> Runner<'a> {
         }
     }
 
+    /// Counts a rewrite of the module pass that is running.
+    pub(crate) fn count(&mut self, event: &'static str) {
+        self.log.stats_of(self.module_pass).count(event, 1);
+    }
+
     /// Takes these bodies out of the module, edits them in parallel and puts them back. Bodies
     /// that must not be optimised are skipped; the results of the others come back in order.
     pub(crate) fn edit_functions<T: Send>(

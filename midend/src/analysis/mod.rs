@@ -1,6 +1,7 @@
 //! Facts about a function, which passes get on demand from their [`PassContext`].
 
 pub mod alias;
+pub mod call_graph;
 pub mod cost;
 mod cycles;
 pub mod evolution;

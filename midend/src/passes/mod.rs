@@ -1,5 +1,12 @@
 //! The table of passes.
 
+pub(crate) mod inline_sqrt;
+pub(crate) mod sink;
+pub(crate) mod division;
+pub(crate) mod function_attrs;
+pub(crate) mod infer_library;
+pub(crate) mod globals;
+pub(crate) mod inline;
 pub(crate) mod dce;
 pub(crate) mod dse;
 pub(crate) mod gvn;
@@ -49,8 +56,18 @@ pub static PASSES: &[&Pass] = &[
     // By name.
     &dce::AGGRESSIVE,
     &dce::PASS,
+    &division::PASS,
     &dse::PASS,
+    &function_attrs::PASS,
+    &globals::dead_arguments::PASS,
+    &globals::unused::PASS,
+    &globals::variables::PASS,
     &gvn::PASS,
+    &infer_library::PASS,
+    &inline::PASS,
+    &inline::specialize::PASS,
+    &inline_sqrt::PASS,
+    &instcombine::PASS,
     &loops::carry::PASS,
     &loops::idiom::PASS,
     &loops::licm::PASS,
@@ -61,8 +78,8 @@ pub static PASSES: &[&Pass] = &[
     &loops::unswitch::PASS,
     &loops::vectorize::PASS,
     &loops::version::PASS,
-    &instcombine::PASS,
     &simplify_cfg::PASS,
+    &sink::PASS,
     &sroa::MEM2REG,
     &sroa::PASS,
 ];

@@ -1,22 +1,36 @@
 //! Renumbering, which frees what removed instructions and blocks still occupy.
 
 use std::mem::take;
+use std::sync::Arc;
 
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 
 use super::{Block, Def, Function, Inst, Node, Value};
-use crate::Op;
+use crate::{Op, Signature};
 
 impl Function {
     /// Removes unreachable blocks and numbers the rest, with their instructions, in reverse
     /// postorder. Every `Value`, `Inst` and `Block` from before, except parameters, is void.
     pub fn compact(&mut self) {
+        self.renumber(self.params().collect());
+    }
+
+    /// Drops the unused parameters that `keeps` leaves out, for this new type, and compacts.
+    pub fn retain_params(&mut self, keeps: &[bool], signature: Arc<Signature>) {
+        let params: Vec<Value> = self.params().filter(|param| keeps[param.index()]).collect();
+        self.param_facts = params.iter().map(|param| self.param_facts[param.index()]).collect();
+        (0..).zip(&params).for_each(|(new, &param)| self.nodes[param].def = Def::Param(new));
+        self.signature = signature;
+        self.renumber(params);
+    }
+
+    fn renumber(&mut self, params: Vec<Value>) {
         self.remove_unreachable_blocks();
         let order = self.reverse_postorder();
         let is_kept_constant =
             |value: &Value| self.as_const(*value).is_some() && self.use_count(*value) > 0;
-        let kept: Vec<Value> = (self.params())
+        let kept: Vec<Value> = (params.into_iter())
             .chain(self.nodes.keys().filter(is_kept_constant))
             .chain(order.iter().flat_map(|&block| self.insts(block)).map(Inst::value))
             .collect();

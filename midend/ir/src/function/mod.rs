@@ -184,6 +184,11 @@ impl Function {
         self.symbol
     }
 
+    /// Makes this the body of another symbol of the same type.
+    pub fn set_symbol(&mut self, symbol: Symbol) {
+        self.symbol = symbol;
+    }
+
     /// The function's type.
     #[inline]
     pub fn signature(&self) -> &Arc<Signature> {
@@ -288,8 +293,19 @@ impl Function {
 
     /// The symbols that instructions refer to, each once.
     pub fn used_symbols(&self) -> impl Iterator<Item = Symbol> {
+        self.used_addresses().map(|(symbol, _)| symbol)
+    }
+
+    /// The symbols that instructions refer to, each with the value of its address.
+    pub fn used_addresses(&self) -> impl Iterator<Item = (Symbol, Value)> {
         let used = self.nodes.keys().filter(|&value| self.use_count(value) > 0);
-        used.filter_map(|value| self.as_symbol(value))
+        used.filter_map(|value| Some((self.as_symbol(value)?, value)))
+    }
+
+    /// The value of a symbol's address, if an instruction refers to it.
+    pub fn find_address(&self, symbol: Symbol) -> Option<Value> {
+        let address = self.constants.get(&(Type::PTR, Const::Symbol(symbol)));
+        address.copied().filter(|&address| self.use_count(address) > 0)
     }
 
     /// The block that defines a value, if an instruction does.

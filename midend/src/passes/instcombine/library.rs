@@ -1,24 +1,20 @@
 //! Calls to the C library whose results are known, or cheaper to compute in line.
 
 use jib_ir::{
-    Attributes, BinOp, Const, Flags, Inst, Int, IntPred, Intrinsic, Op, Type, UnOp, Value, Values,
+    BinOp, CastOp, Const, Def, Flags, Inst, Int, IntPred, Intrinsic, Op, Type, UnOp, Value, Values,
 };
 
 use super::{Rewrite, Rules, binary, icmp};
-use crate::analysis::alias::constant_size;
+use crate::analysis::alias::{call_effects, constant_size};
+use crate::passes::infer_library::library_call;
 use crate::pattern::Pattern;
 
 /// The longest constant that is searched or compared while compiling.
 const MAX_FOLDED_BYTES: u64 = 4096;
 
 impl<'a> Rules<'a> {
-    /// The name and the arguments of a call to the library that has the function's own type.
     fn as_library_call(&self, inst: Inst) -> Option<(&'a str, Values)> {
-        let Op::Call(call) = self.func().op(inst) else { return None };
-        let callee = self.func().as_symbol(call.callee())?;
-        let data = &self.module.symbols[callee];
-        (data.attributes.contains(Attributes::LIBRARY) && data.signature() == Some(&call.signature))
-            .then(|| (self.module.symbols.name(callee), call.args().into()))
+        library_call(self.func(), self.module, inst).map(|(name, args)| (name, args.into()))
     }
 
     pub(super) fn library_call(&mut self, inst: Inst) -> Option<Rewrite> {
@@ -41,12 +37,46 @@ impl<'a> Rules<'a> {
                 self.build.intrinsic(Intrinsic::Memcpy, &[to, from, size], Type::Void);
                 Some(Rewrite::Value(to))
             }
+            ("memcpy", &[to, from, size]) => self.block_call(Intrinsic::Memcpy, [to, from, size]),
+            ("memmove", &[to, from, size]) => self.block_call(Intrinsic::Memmove, [to, from, size]),
+            ("memset", &[to, byte, size]) => {
+                let byte = self.build.resize(byte, Type::I8, false);
+                self.block_call(Intrinsic::Memset, [to, byte, size])
+            }
+            ("fabs" | "fabsf", &[operand]) => unary(UnOp::FAbs, operand),
+            ("floor" | "floorf", &[operand]) => unary(UnOp::Floor, operand),
+            ("ceil" | "ceilf", &[operand]) => unary(UnOp::Ceil, operand),
+            ("trunc" | "truncf", &[operand]) => unary(UnOp::FTrunc, operand),
+            ("copysign" | "copysignf", &[a, b]) => binary(BinOp::CopySign, Flags::empty(), a, b),
+            ("sqrt" | "sqrtf", &[operand]) => {
+                let sets_errno = !call_effects(self.func(), self.module, inst).writes.is_empty();
+                unary(UnOp::Sqrt, operand).filter(|_| !sets_errno || !self.may_be_negative(operand, 6))
+            }
             ("abs" | "labs" | "llabs", &[operand]) => unary(UnOp::Abs, operand),
             ("pow" | "powf", &[base, exponent]) => {
                 let Const::Bits(exponent) = self.func().as_const(exponent)? else { return None };
                 binary(BinOp::FMul, Flags::empty(), base, base).filter(|_| exponent.float() == 2.0)
             }
             _ => None,
+        }
+    }
+
+    fn block_call(&mut self, which: Intrinsic, args: [Value; 3]) -> Option<Rewrite> {
+        self.build.intrinsic(which, &args, Type::Void);
+        Some(Rewrite::Value(args[0]))
+    }
+
+    /// Whether a float may be less than zero, as a sum of squares cannot.
+    fn may_be_negative(&self, value: Value, depth: u32) -> bool {
+        let either = |args: &[Value]| depth == 0 || args.iter().any(|&arg| self.may_be_negative(arg, depth - 1));
+        match *self.func().def(value) {
+            Def::Const(Const::Bits(bits)) => bits.float() < 0.0,
+            Def::Inst(Op::Binary(BinOp::FMul, [a, b])) if a == b => false,
+            Def::Inst(Op::Binary(BinOp::FAdd | BinOp::FMul, args)) => either(&args),
+            Def::Inst(Op::Cast(CastOp::FpExt | CastOp::FpTrunc, operand)) => either(&[operand]),
+            Def::Inst(Op::Cast(CastOp::SiToFp, operand)) => !self.is_non_negative(operand),
+            Def::Inst(Op::Cast(CastOp::UiToFp, _) | Op::Unary(UnOp::FAbs | UnOp::Sqrt, _)) => false,
+            _ => true,
         }
     }
 

@@ -1,0 +1,64 @@
+//! What matters about a function for inlining it, whatever the call.
+
+use std::sync::Arc;
+
+use jib_ir::{Attributes, Function, Intrinsic, Op, ParamFacts, SymbolData};
+
+use super::early_exit;
+use crate::PassContext;
+use crate::analysis::cost;
+
+/// The measurements of a body.
+#[derive(Clone)]
+pub(super) struct Callee {
+    pub(super) size: u32,
+    pub(super) stack_bytes: u64,
+    pub(super) has_loop: bool,
+    pub(super) is_recursive: bool,
+    /// Whether it reads its own frame, and so must have one.
+    pub(super) needs_frame: bool,
+    /// Whether its loops have `restrict` pointers, whose promise a copy would lose.
+    pub(super) relies_on_restrict: bool,
+    /// A stand-in that returns early where this function does, and else calls it.
+    pub(super) early_exit: Option<Arc<Function>>,
+}
+
+impl Callee {
+    /// Measures the function that `cx` belongs to.
+    pub(super) fn new(func: &Function, cx: &PassContext) -> Self {
+        Self { early_exit: early_exit::extract(func).map(Arc::new), ..Self::measure(func, !cx.cycles(func).is_empty()) }
+    }
+
+    /// Measures any function, without looking for an early exit.
+    pub(super) fn measure(func: &Function, has_loop: bool) -> Self {
+        let (mut size, mut stack_bytes, mut needs_frame) = (0, 0u64, false);
+        for inst in func.all_insts() {
+            size += cost::size(func, inst);
+            match *func.op(inst) {
+                Op::Alloca { size, .. } => stack_bytes = stack_bytes.saturating_add(size),
+                Op::Intrinsic(Intrinsic::VaStart | Intrinsic::FrameAddress | Intrinsic::ReturnAddress, _) => {
+                    needs_frame = true;
+                }
+                _ => {}
+            }
+        }
+        let is_recursive = func.find_address(func.symbol()).is_some();
+        let has_restrict = func.param_facts.iter().any(|facts| facts.contains(ParamFacts::NOALIAS));
+        let relies_on_restrict = has_loop && has_restrict;
+        Self { size, stack_bytes, has_loop, is_recursive, needs_frame, relies_on_restrict, early_exit: None }
+    }
+}
+
+/// Whether a function's body may stand in for a call of it, or be copied under another name.
+pub(super) fn may_be_copied(data: &SymbolData) -> bool {
+    let forbidding = Attributes::NO_INLINE
+        | Attributes::CALLS_RETURNS_TWICE
+        | Attributes::RETURNS_TWICE
+        | Attributes::DEMANDS_NO_CHECKS;
+    !data.attributes.intersects(forbidding) && !data.is_replaceable()
+}
+
+/// Whether a call passes just what a body expects. In old C it need not.
+pub(super) fn fits(call: &jib_ir::Call, body: &Function) -> bool {
+    call.signature == *body.signature() && call.signature.variadic_after.is_none()
+}

@@ -1,0 +1,156 @@
+//! What would be left of a body, given what a call knows about its arguments.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use jib_ir::{Block, Const, Function, Inst, Int, IntPred, Op, Value, eval};
+use smallvec::SmallVec;
+
+use crate::analysis::alias::Address;
+use crate::analysis::cost;
+
+/// What is known about a value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) enum Known {
+    #[default]
+    Nothing,
+    Bits(Int),
+    /// The address of a symbol.
+    Symbol,
+    /// A fixed place in one of the caller's slots, which may well end up in a register.
+    Slot,
+    NotNull,
+}
+
+impl Known {
+    /// What a caller knows about one of its values.
+    pub(super) fn of(func: &Function, value: Value) -> Self {
+        match func.as_const(value) {
+            Some(Const::Bits(bits)) if !func.ty(value).is_vector() => Self::Bits(bits),
+            Some(Const::Symbol(_)) => Self::Symbol,
+            _ if func.ty(value) != jib_ir::Type::PTR => Self::Nothing,
+            _ => {
+                let address = Address::of(func, value);
+                let is_slot = matches!(func.as_op(address.base), Some(Op::Alloca { .. }));
+                if is_slot && address.terms.is_empty() { Self::Slot } else { Self::Nothing }
+            }
+        }
+    }
+
+    fn bits(self) -> Option<Int> {
+        if let Self::Bits(bits) = self { Some(bits) } else { None }
+    }
+}
+
+/// A body after constant propagation.
+pub(super) struct Estimate {
+    /// The size of what is still reached and not folded.
+    pub(super) size: u32,
+    /// The work that goes in each call, as sizes weighted by `frequency`.
+    pub(super) saving: f64,
+}
+
+/// What makes up for a call becoming direct, for a division by a constant and for a constant bound.
+const DIRECT_CALL_SAVING: u32 = 20;
+const DIVISION_SAVING: u32 = 10;
+const BOUND_SAVING: u32 = 1;
+
+/// Walks a body once, taking only the edges that these arguments allow.
+pub(super) fn estimate(body: &Function, args: &[Known], frequency: impl Fn(Block) -> f64) -> Estimate {
+    let mut walk = Walk { body, known: SecondaryMap::new(), done: EntitySet::new(), taken: SecondaryMap::new() };
+    walk.known.resize(body.value_capacity());
+    body.params().zip(args).for_each(|(param, &known)| walk.known[param] = known);
+    let mut estimate = Estimate { size: 0, saving: 0.0 };
+    let mut reached = EntitySet::from_iter([body.entry()]);
+    let order = body.reverse_postorder();
+    for &block in &order {
+        if reached.contains(block) {
+            for inst in body.insts(block) {
+                let (size, saving) = match walk.fold(inst) {
+                    true => (0, cost::size(body, inst)),
+                    false => (cost::size(body, inst), walk.cheapening(inst)),
+                };
+                estimate.size += size;
+                estimate.saving += f64::from(saving) * frequency(block);
+            }
+            let is_taken = |edge: &jib_ir::Edge| walk.taken[block].is_none_or(|index| index == edge.index);
+            reached.extend(body.edges(block).filter(is_taken).map(|edge| body.target(edge)));
+        } else {
+            walk.taken[block] = Some(u32::MAX);
+        }
+        walk.done.insert(block);
+    }
+    estimate
+}
+
+struct Walk<'f> {
+    body: &'f Function,
+    known: SecondaryMap<Value, Known>,
+    done: EntitySet<Block>,
+    /// The index of the only edge that a block takes, if it is known.
+    taken: SecondaryMap<Block, Option<u32>>,
+}
+
+impl Walk<'_> {
+    fn get(&self, value: Value) -> Known {
+        match self.body.as_const(value) {
+            Some(_) => Known::of(self.body, value),
+            None => self.known[value],
+        }
+    }
+
+    /// Records what is known about a result, and says whether the instruction goes.
+    fn fold(&mut self, inst: Inst) -> bool {
+        let (body, op) = (self.body, self.body.op(inst));
+        let block = body.block_of(inst);
+        let first = op.operands().first().map_or(Known::Nothing, |&operand| self.get(operand));
+        let constants = || op.operands().iter().map(|&operand| self.get(operand).bits()).collect::<Option<SmallVec<[Int; 3]>>>();
+        let result = match (op, first) {
+            (Op::Phi(inputs), _) => self.merge(block, inputs),
+            (_, Known::Nothing) => return false,
+            (Op::Branch(_) | Op::Switch(..), Known::Bits(bits)) => {
+                self.taken[block] = Some(body.edge_taken(block, bits).index);
+                return true;
+            }
+            (Op::Check(..), _) => return constants().is_some(),
+            (Op::Load { .. } | Op::Store { .. }, known) => return known == Known::Slot,
+            (&Op::Select([_, yes, no]), Known::Bits(bits)) => {
+                self.known[inst.value()] = self.get(if bits.is_zero() { no } else { yes });
+                return true;
+            }
+            (&Op::PtrAdd { args: [_, index], .. }, Known::Slot) if self.get(index).bits().is_some() => Known::Slot,
+            (&Op::Icmp(pred, [_, null]), Known::Slot | Known::Symbol | Known::NotNull)
+                if pred.is_equality() && self.get(null).bits().is_some_and(Int::is_zero) =>
+            {
+                Known::Bits(Int::from_bool(pred == IntPred::Ne))
+            }
+            (Op::Binary(..) | Op::Unary(..) | Op::Cast(..) | Op::Icmp(..) | Op::Fcmp(..), _)
+                if !body.ty(inst.value()).is_vector() =>
+            {
+                let width = body.ty(inst.value()).bits();
+                let folded = constants().and_then(|args| eval::apply(op, Default::default(), width, &args)?.ok());
+                folded.map_or(Known::Nothing, Known::Bits)
+            }
+            _ => Known::Nothing,
+        };
+        self.known[inst.value()] = result;
+        result != Known::Nothing
+    }
+
+    fn merge(&self, block: Block, inputs: &[Value]) -> Known {
+        let mut open = (self.body.preds(block).iter().zip(inputs))
+            .filter(|(edge, _)| self.taken[edge.from].is_none_or(|index| index == edge.index))
+            .map(|(edge, &input)| if self.done.contains(edge.from) { self.get(input) } else { Known::Nothing });
+        let first = open.next().unwrap_or_default();
+        if first.bits().is_some() && open.all(|known| known == first) { first } else { Known::Nothing }
+    }
+
+    /// What an instruction that stays gains from an operand that has become constant.
+    fn cheapening(&self, inst: Inst) -> u32 {
+        let became_constant = |value: Value| matches!(self.known[value], Known::Bits(_) | Known::Symbol);
+        match *self.body.op(inst) {
+            Op::Call(ref call) if became_constant(call.callee()) => DIRECT_CALL_SAVING,
+            Op::Binary(op, [_, divisor]) if op.is_division() && became_constant(divisor) => DIVISION_SAVING,
+            Op::Check(_, args) | Op::Binary(jib_ir::BinOp::Mul, args) if args.into_iter().any(became_constant) => BOUND_SAVING,
+            _ => 0,
+        }
+    }
+}
