@@ -5,7 +5,9 @@ use jib_ir::{Attributes, Function, Linkage, Module, Symbol, SymbolKind};
 
 /// The symbols that a body refers to, each with the number of references.
 pub fn references(func: &Function) -> Vec<(Symbol, u32)> {
-    func.used_addresses().map(|(symbol, address)| (symbol, func.use_count(address) as u32)).collect()
+    func.used_addresses()
+        .map(|(symbol, address)| (symbol, func.use_count(address) as u32))
+        .collect()
 }
 
 /// The symbols that a variable's contents or an alias refer to.
@@ -13,7 +15,11 @@ pub fn data_references(module: &Module, symbol: Symbol) -> impl Iterator<Item = 
     let data = &module.symbols[symbol];
     let target = if let SymbolKind::Alias(target) = data.kind { Some(target) } else { None };
     let contents = data.variable().and_then(|variable| variable.initializer.as_ref());
-    contents.into_iter().flat_map(|contents| &contents.relocations).map(|at| at.symbol).chain(target)
+    contents
+        .into_iter()
+        .flat_map(|contents| &contents.relocations)
+        .map(|at| at.symbol)
+        .chain(target)
 }
 
 /// The symbols that other objects, the linker or the loader may use.

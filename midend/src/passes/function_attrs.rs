@@ -4,7 +4,8 @@
 //! a function's calls to itself are first assumed to do nothing, until the assumption holds.
 
 use jib_ir::{
-    ArgumentSet, Attributes, Def, Effects, Function, Inst, Intrinsic, Module, Op, Reach, Symbol, Type, Value,
+    ArgumentSet, Attributes, Def, Effects, Function, Inst, Intrinsic, Module, Op, Reach, Symbol,
+    Type, Value,
 };
 
 use super::Pass;
@@ -17,7 +18,9 @@ pub(crate) const PASS: Pass = Pass::module("function-attrs", run);
 
 fn run(module: &mut Module, runner: &mut Runner) {
     for wave in bottom_up_waves(module) {
-        for (symbol, summary) in runner.edit_functions(module, &wave, |func, cx| Summary::of(func, cx)) {
+        for (symbol, summary) in
+            runner.edit_functions(module, &wave, |func, cx| Summary::of(func, cx))
+        {
             summary.record(module, symbol);
         }
     }
@@ -63,15 +66,20 @@ fn attributes(func: &Function, cx: &PassContext) -> Attributes {
         })
         .collect();
     let is_fresh = |result: &Option<Value>| {
-        result.is_some_and(|result| func.ty(result) == Type::PTR && is_fresh(func, cx.module, result))
+        result
+            .is_some_and(|result| func.ty(result) == Type::PTR && is_fresh(func, cx.module, result))
     };
     let mut attributes = Attributes::empty();
     // A program's main loop that ends in `exit` must not look like an error exit to its caller.
     if results.is_empty() {
         attributes.set(Attributes::NORETURN, cx.cycles(func).is_empty());
     } else {
-        attributes.set(Attributes::WILL_RETURN, func.all_insts().all(is_quiet) && cx.cycles(func).is_empty());
-        attributes.set(Attributes::FRESH_RESULT, results.len() <= 4 && results.iter().all(is_fresh));
+        attributes.set(
+            Attributes::WILL_RETURN,
+            func.all_insts().all(is_quiet) && cx.cycles(func).is_empty(),
+        );
+        attributes
+            .set(Attributes::FRESH_RESULT, results.len() <= 4 && results.iter().all(is_fresh));
     }
     attributes
 }
@@ -79,8 +87,9 @@ fn attributes(func: &Function, cx: &PassContext) -> Attributes {
 /// Whether a result is null or new memory whose address goes nowhere else.
 fn is_fresh(func: &Function, module: &Module, result: Value) -> bool {
     let is_only_returned = |pointer: Value| {
-        alias::final_uses(func, pointer)
-            .all(|usage| matches!(func.op(usage.user), Op::Return(_)) || !alias::captures(func, module, usage))
+        alias::final_uses(func, pointer).all(|usage| {
+            matches!(func.op(usage.user), Op::Return(_)) || !alias::captures(func, module, usage)
+        })
     };
     func.as_int(result).is_some_and(|bits| bits.is_zero())
         || (alias::origins(func, module, result).into_iter())
@@ -113,10 +122,15 @@ impl Scan<'_> {
             }
             _ => alias::captures(func, self.module, usage),
         };
-        let is_kept = |param: Value| func.ty(param) == Type::PTR && !alias::final_uses(func, param).any(captures);
+        let is_kept = |param: Value| {
+            func.ty(param) == Type::PTR && !alias::final_uses(func, param).any(captures)
+        };
         // What arrives through `...`, or as another type, is not followed.
         let kept = func.params().take(63).enumerate().filter(|&(_, param)| is_kept(param));
-        ArgumentSet(self.own.captures.0 | !kept.fold(0, |kept, (position, _)| kept | ArgumentSet::of(position).0))
+        ArgumentSet(
+            self.own.captures.0
+                | !kept.fold(0, |kept, (position, _)| kept | ArgumentSet::of(position).0),
+        )
     }
 
     /// What an instruction may read and write.
@@ -126,7 +140,9 @@ impl Scan<'_> {
             Op::Load { address, volatile: false } => (self.reach(address), none),
             Op::Store { args: [address, _], volatile: false } => (none, self.reach(address)),
             Op::Intrinsic(Intrinsic::Memset, ref args) => (none, self.reach(args[0])),
-            Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove, ref args) => (self.reach(args[1]), self.reach(args[0])),
+            Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove, ref args) => {
+                (self.reach(args[1]), self.reach(args[0]))
+            }
             Op::Call(ref call) => {
                 let effects = match self.func.direct_callee(inst) == Some(self.func.symbol()) {
                     true => self.own,
@@ -134,12 +150,20 @@ impl Scan<'_> {
                 };
                 let (mut reads, mut writes) = (effects.reads, effects.writes);
                 (reads.arguments, writes.arguments) = Default::default();
-                for (position, (&arg, param)) in call.args().iter().zip(&call.signature.params).enumerate() {
+                for (position, (&arg, param)) in
+                    call.args().iter().zip(&call.signature.params).enumerate()
+                {
                     if param.ty == Type::PTR && !self.func.is_int(arg, 0) {
-                        let is_read = effects.reads.arguments.contains(position) || param.passing.is_by_value();
+                        let is_read = effects.reads.arguments.contains(position)
+                            || param.passing.is_by_value();
                         let reach = self.reach(arg);
                         reads = reads | if is_read { reach } else { none };
-                        writes = writes | if effects.writes.arguments.contains(position) { reach } else { none };
+                        writes = writes
+                            | if effects.writes.arguments.contains(position) {
+                                reach
+                            } else {
+                                none
+                            };
                     }
                 }
                 (reads, writes)
@@ -168,6 +192,9 @@ impl Scan<'_> {
             Origin::Loaded => Reach { shared: true, ..none },
             Origin::Unknown => Reach::ALL,
         };
-        alias::origins(self.func, self.module, pointer).into_iter().map(of_origin).fold(none, |all, one| all | one)
+        alias::origins(self.func, self.module, pointer)
+            .into_iter()
+            .map(of_origin)
+            .fold(none, |all, one| all | one)
     }
 }

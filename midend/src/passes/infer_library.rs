@@ -3,7 +3,9 @@
 //! C reserves these names, so a declaration can mean nothing else. A module that defines one of
 //! them is taken at its word, and `-fno-builtin` turns the pass off.
 
-use jib_ir::{ArgumentSet, Attributes, Effects, Function, Inst, Linkage, Module, Op, Reach, Type, Value};
+use jib_ir::{
+    ArgumentSet, Attributes, Effects, Function, Inst, Linkage, Module, Op, Reach, Type, Value,
+};
 
 use super::Pass;
 use crate::Runner;
@@ -12,15 +14,47 @@ pub(crate) const PASS: Pass = Pass::module("inferattrs", run);
 
 /// Functions of one or two numbers that may set `errno`. Each also has a form that ends in `f`.
 const MATH: &[&str] = &[
-    "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "cos", "cosh", "erf",
-    "erfc", "exp", "exp2", "expm1", "fmod", "hypot", "ldexp", "llrint", "llround", "log", "log10",
-    "log1p", "log2", "lrint", "lround", "pow", "remainder", "sin", "sinh", "sqrt", "tan", "tanh",
+    "acos",
+    "acosh",
+    "asin",
+    "asinh",
+    "atan",
+    "atan2",
+    "atanh",
+    "cbrt",
+    "cos",
+    "cosh",
+    "erf",
+    "erfc",
+    "exp",
+    "exp2",
+    "expm1",
+    "fmod",
+    "hypot",
+    "ldexp",
+    "llrint",
+    "llround",
+    "log",
+    "log10",
+    "log1p",
+    "log2",
+    "lrint",
+    "lround",
+    "pow",
+    "remainder",
+    "sin",
+    "sinh",
+    "sqrt",
+    "tan",
+    "tanh",
 ];
 /// Those that never do.
-const EXACT_MATH: &[&str] = &["ceil", "copysign", "fabs", "floor", "fmax", "fmin", "round", "trunc"];
+const EXACT_MATH: &[&str] =
+    &["ceil", "copysign", "fabs", "floor", "fmax", "fmin", "round", "trunc"];
 
 fn run(module: &mut Module, runner: &mut Runner) {
-    let has_own_heap = module.symbols.find("malloc").is_some_and(|malloc| module.is_defined(malloc));
+    let has_own_heap =
+        module.symbols.find("malloc").is_some_and(|malloc| module.is_defined(malloc));
     for symbol in module.symbols.keys() {
         let data = &module.symbols[symbol];
         let is_declaration = match data.linkage {
@@ -29,7 +63,8 @@ fn run(module: &mut Module, runner: &mut Runner) {
         };
         if is_declaration
             && data.signature().is_some()
-            && let Some((effects, attributes)) = describe(module.symbols.name(symbol), runner.options.sets_no_math_errno)
+            && let Some((effects, attributes)) =
+                describe(module.symbols.name(symbol), runner.options.sets_no_math_errno)
             && !(has_own_heap && attributes.contains(Attributes::FRESH_RESULT))
         {
             let data = &mut module.symbols[symbol];
@@ -41,7 +76,11 @@ fn run(module: &mut Module, runner: &mut Runner) {
 
 /// The name and the arguments of a call to a library function that may be rewritten. Only a call
 /// with the standard's types qualifies; old code declares these functions in its own ways.
-pub(crate) fn library_call<'f, 'm>(func: &'f Function, module: &'m Module, inst: Inst) -> Option<(&'m str, &'f [Value])> {
+pub(crate) fn library_call<'f, 'm>(
+    func: &'f Function,
+    module: &'m Module,
+    inst: Inst,
+) -> Option<(&'m str, &'f [Value])> {
     const SIZE: Type = Type::I64;
     const PTR: Type = Type::PTR;
     let (Op::Call(call), callee) = (func.op(inst), func.direct_callee(inst)?) else { return None };
@@ -63,7 +102,8 @@ pub(crate) fn library_call<'f, 'm>(func: &'f Function, module: &'m Module, inst:
         _ => (&[float], float),
     };
     let types = call.args().iter().map(|&arg| func.ty(arg));
-    (types.eq(params.iter().copied()) && func.ty(inst.value()) == result).then(|| (name, call.args()))
+    (types.eq(params.iter().copied()) && func.ty(inst.value()) == result)
+        .then(|| (name, call.args()))
 }
 
 fn describe(name: &str, sets_no_math_errno: bool) -> Option<(Effects, Attributes)> {
@@ -73,7 +113,8 @@ fn describe(name: &str, sets_no_math_errno: bool) -> Option<(Effects, Attributes
         writes: Reach::arguments(ArgumentSet(writes)),
         captures: ArgumentSet(captures),
     };
-    let with_errno = |effects: Effects| Effects { writes: Reach { errno: true, ..effects.writes }, ..effects };
+    let with_errno =
+        |effects: Effects| Effects { writes: Reach { errno: true, ..effects.writes }, ..effects };
     // A stream may run code of the program's own, so it reaches all that has escaped.
     let on_stream = |writes: u64, captures: u64| Effects {
         writes: Reach { arguments: ArgumentSet(writes), ..Reach::ALL },
@@ -91,8 +132,12 @@ fn describe(name: &str, sets_no_math_errno: bool) -> Option<(Effects, Attributes
         "strlen" | "strnlen" | "strcmp" | "strncmp" | "memcmp" | "strspn" | "strcspn" => {
             (on_arguments(0b11, 0, 0), quiet)
         }
-        "strchr" | "strrchr" | "strstr" | "strpbrk" | "memchr" => (on_arguments(0b11, 0, 0b1), quiet),
-        "memcpy" | "memmove" | "strcpy" | "strncpy" | "stpcpy" => (on_arguments(0b10, 0b1, 0b1), quiet),
+        "strchr" | "strrchr" | "strstr" | "strpbrk" | "memchr" => {
+            (on_arguments(0b11, 0, 0b1), quiet)
+        }
+        "memcpy" | "memmove" | "strcpy" | "strncpy" | "stpcpy" => {
+            (on_arguments(0b10, 0b1, 0b1), quiet)
+        }
         "strcat" | "strncat" => (on_arguments(0b11, 0b1, 0b1), quiet),
         "memset" => (on_arguments(0, 0b1, 0b1), quiet),
         "malloc" | "calloc" | "aligned_alloc" => (with_errno(nothing), fresh),
@@ -102,10 +147,9 @@ fn describe(name: &str, sets_no_math_errno: bool) -> Option<(Effects, Attributes
         "puts" | "atoi" | "atol" | "atof" => (on_stream(0, 0), Attributes::empty()),
         "fputs" | "fwrite" => (on_stream(!0b1, !0b1), Attributes::empty()),
         "fread" => (on_stream(u64::MAX, !0b1), Attributes::empty()),
-        "scanf" | "fscanf" | "sscanf" | "__isoc99_scanf" | "__isoc99_fscanf" | "__isoc99_sscanf"
-        | "__isoc23_scanf" | "__isoc23_fscanf" | "__isoc23_sscanf" | "printf" | "clock_gettime" => {
-            (on_stream(u64::MAX, 0), Attributes::empty())
-        }
+        "scanf" | "fscanf" | "sscanf" | "__isoc99_scanf" | "__isoc99_fscanf"
+        | "__isoc99_sscanf" | "__isoc23_scanf" | "__isoc23_fscanf" | "__isoc23_sscanf"
+        | "printf" | "clock_gettime" => (on_stream(u64::MAX, 0), Attributes::empty()),
         _ if is_among(EXACT_MATH) || is_among(MATH) && sets_no_math_errno => (nothing, quiet),
         _ if is_among(MATH) => (with_errno(nothing), quiet),
         _ => return None,

@@ -16,7 +16,8 @@ pub(crate) const PASS: Pass = Pass::function("partially-inline-libcalls", run);
 const WEIGHTS: [u64; 2] = [1, 1 << 20];
 
 fn run(func: &mut Function, cx: &mut PassContext) {
-    let is_root = |&inst: &Inst| matches!(library_call(func, cx.module, inst), Some(("sqrt" | "sqrtf", _)));
+    let is_root =
+        |&inst: &Inst| matches!(library_call(func, cx.module, inst), Some(("sqrt" | "sqrtf", _)));
     let calls: Vec<Inst> = func.all_insts().filter(is_root).collect();
     for call in calls.into_iter().rev() {
         if cx.permit(Event::Other("square roots inlined"), func.loc(call)) {

@@ -1,18 +1,18 @@
 //! The table of passes.
 
-pub(crate) mod inline_sqrt;
-pub(crate) mod sink;
-pub(crate) mod division;
-pub(crate) mod function_attrs;
-pub(crate) mod infer_library;
-pub(crate) mod globals;
-pub(crate) mod inline;
 pub(crate) mod dce;
+pub(crate) mod division;
 pub(crate) mod dse;
+pub(crate) mod function_attrs;
+pub(crate) mod globals;
 pub(crate) mod gvn;
+pub(crate) mod infer_library;
+pub(crate) mod inline;
+pub(crate) mod inline_sqrt;
 pub(crate) mod instcombine;
 pub(crate) mod loops;
 pub(crate) mod simplify_cfg;
+pub(crate) mod sink;
 pub(crate) mod sroa;
 
 use jib_ir::{Function, Module};

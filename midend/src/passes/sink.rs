@@ -32,7 +32,8 @@ fn run(func: &mut Function, cx: &mut PassContext) {
         while let Some(inst) = next {
             next = func.prev_inst(inst);
             is_memory_unchanged &= !func.op(inst).may_write();
-            let is_load = is_memory_unchanged && matches!(func.op(inst), Op::Load { volatile: false, .. });
+            let is_load =
+                is_memory_unchanged && matches!(func.op(inst), Op::Load { volatile: false, .. });
             if (is_load || func.op(inst).is_pure())
                 && let Some(target) = destination(func, &dominators, &cycles, inst)
                 && cx.permit(Event::Other("instructions sunk"), func.loc(inst))
@@ -43,7 +44,12 @@ fn run(func: &mut Function, cx: &mut PassContext) {
     }
 }
 
-fn destination(func: &Function, dominators: &Dominators, cycles: &Cycles, inst: Inst) -> Option<Block> {
+fn destination(
+    func: &Function,
+    dominators: &Dominators,
+    cycles: &Cycles,
+    inst: Inst,
+) -> Option<Block> {
     let (home, value) = (func.block_of(inst), inst.value());
     if func.use_count(value) > MAX_USES
         || matches!(func.op(inst), Op::Freeze(_) | Op::Extract(..) | Op::Overflowing(..))
@@ -53,8 +59,12 @@ fn destination(func: &Function, dominators: &Dominators, cycles: &Cycles, inst: 
         return None;
     }
     let mut uses = func.uses(value).map(|usage| func.use_block(usage));
-    let first = uses.next().filter(|&first| dominators.depth(first) <= dominators.depth(home) + MAX_CLIMB as u32)?;
-    let above_all = |block: &Block| func.uses(value).all(|usage| dominators.dominates(*block, func.use_block(usage)));
+    let first = uses
+        .next()
+        .filter(|&first| dominators.depth(first) <= dominators.depth(home) + MAX_CLIMB as u32)?;
+    let above_all = |block: &Block| {
+        func.uses(value).all(|usage| dominators.dominates(*block, func.use_block(usage)))
+    };
     let is_next_door = |block: Block| func.single_pred(block).is_some_and(|edge| edge.from == home);
     // Next door nothing can intervene. Further on, a load could miss a store, and two operands
     // would hold two registers where the result held one.
@@ -63,7 +73,11 @@ fn destination(func: &Function, dominators: &Dominators, cycles: &Cycles, inst: 
         let is_no_deeper = cycles.innermost(block).is_none_or(|cycle| cycles.contains(cycle, home));
         is_no_deeper && (is_next_door(block) || !must_stay_close)
     };
-    let target = dominators.ancestors(first).take_while(|&block| block != home).filter(above_all).find(is_allowed)?;
+    let target = dominators
+        .ancestors(first)
+        .take_while(|&block| block != home)
+        .filter(above_all)
+        .find(is_allowed)?;
     // Leaving a loop would keep the old value of a counter alive beside the new one.
     let reads_carried = |&operand: &Value| func.as_op(operand).is_some_and(Op::is_phi);
     let leaves_loop = cycles.innermost(target) != cycles.innermost(home);
@@ -76,7 +90,7 @@ fn variable_operands(func: &Function, inst: Inst) -> usize {
 
 /// Whether the instruction before is the overflow check that computes the same result.
 fn shares_work_with_check(func: &Function, inst: Inst) -> bool {
-    func.prev_inst(inst).is_some_and(|before| {
-        matches!(func.op(before), Op::Check(_, args) if args == func.operands(inst))
-    })
+    func.prev_inst(inst).is_some_and(
+        |before| matches!(func.op(before), Op::Check(_, args) if args == func.operands(inst)),
+    )
 }

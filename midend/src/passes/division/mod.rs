@@ -40,36 +40,60 @@ fn run(func: &mut Function, cx: &mut PassContext) {
 }
 
 /// `earlier` holds for some operands the latest quotient, or else the latest remainder instruction.
-fn expand(func: &mut Function, dominators: &Dominators, inst: Inst, earlier: &mut FxHashMap<Operands, Value>) -> Option<Value> {
-    let Op::Binary(op, [dividend, divisor]) = *func.op(inst) else { unreachable!("it is a division") };
+fn expand(
+    func: &mut Function,
+    dominators: &Dominators,
+    inst: Inst,
+    earlier: &mut FxHashMap<Operands, Value>,
+) -> Option<Value> {
+    let Op::Binary(op, [dividend, divisor]) = *func.op(inst) else {
+        unreachable!("it is a division")
+    };
     let signed = matches!(op, BinOp::SDiv | BinOp::SRem);
     let (is_remainder, flags) = (matches!(op, BinOp::SRem | BinOp::URem), func.flags(inst.value()));
-    let constant = func.lane_int(divisor).filter(|divisor| divisor.width() > 1 && !divisor.is_zero());
+    let constant =
+        func.lane_int(divisor).filter(|divisor| divisor.width() > 1 && !divisor.is_zero());
     if let Some(constant) = constant {
         if flags.contains(Flags::EXACT) {
-            return Some(quotient::exact(&mut Builder::before(func, inst), dividend, constant, signed));
+            return Some(quotient::exact(
+                &mut Builder::before(func, inst),
+                dividend,
+                constant,
+                signed,
+            ));
         }
         if op == BinOp::URem && test_divisibility(func, inst, dividend, constant) {
             return Some(dividend);
         }
     }
     let key = (dividend, divisor, signed);
-    let is_above = |&value: &Value| func.def_block(value).is_none_or(|home| dominators.dominates(home, func.block_of(inst)));
-    let known = earlier.get(&key).copied().filter(is_above).map(|known| as_quotient(func, known, key));
-    let expanded = || quotient::truncated(&mut Builder::before(func, inst), dividend, constant?, signed);
+    let is_above = |&value: &Value| {
+        func.def_block(value).is_none_or(|home| dominators.dominates(home, func.block_of(inst)))
+    };
+    let known =
+        earlier.get(&key).copied().filter(is_above).map(|known| as_quotient(func, known, key));
+    let expanded =
+        || quotient::truncated(&mut Builder::before(func, inst), dividend, constant?, signed);
     let Some(quotient) = known.or_else(expanded) else {
         if flags.is_empty() {
             earlier.insert(key, inst.value());
         }
         return None;
     };
-    earlier.insert(key, quotient);
-    Some(if is_remainder { remainder(&mut Builder::before(func, inst), dividend, divisor, quotient) } else { quotient })
+    if quotient != dividend {
+        earlier.insert(key, quotient);
+    }
+    Some(if is_remainder {
+        remainder(&mut Builder::before(func, inst), dividend, divisor, quotient)
+    } else {
+        quotient
+    })
 }
 
 /// The quotient for an entry of the table. A remainder instruction is made to yield one first.
 fn as_quotient(func: &mut Function, known: Value, (dividend, divisor, signed): Operands) -> Value {
-    let (quotient_op, remainder_op) = if signed { (BinOp::SDiv, BinOp::SRem) } else { (BinOp::UDiv, BinOp::URem) };
+    let (quotient_op, remainder_op) =
+        if signed { (BinOp::SDiv, BinOp::SRem) } else { (BinOp::UDiv, BinOp::URem) };
     let is_remainder = func.as_binary(known, remainder_op) == Some([dividend, divisor]);
     let Some(inst) = func.as_inst(known).filter(|_| is_remainder) else { return known };
     let build = &mut Builder::before(func, inst);
@@ -90,18 +114,35 @@ fn remainder(build: &mut Builder, dividend: Value, divisor: Value, quotient: Val
 /// Rewrites the only user of an unsigned remainder, if that compares it with zero. Multiplying by
 /// the divisor's inverse maps its multiples, and only them, to their quotients.
 fn test_divisibility(func: &mut Function, inst: Inst, dividend: Value, divisor: Int) -> bool {
-    let Some(user) = func.users(inst.value()).next().filter(|_| func.has_one_use(inst.value())) else { return false };
+    let Some(user) = func.users(inst.value()).next().filter(|_| func.has_one_use(inst.value()))
+    else {
+        return false;
+    };
     let Some((pred, [_, zero])) = func.as_icmp(user.value()) else { return false };
-    if !pred.is_equality() || !func.is_int(zero, 0) || func.ty(dividend).is_vector() || divisor.width() > 64 {
+    if !pred.is_equality()
+        || !func.is_int(zero, 0)
+        || func.ty(dividend).is_vector()
+        || divisor.width() > 64
+    {
         return false;
     }
     let (width, twos) = (divisor.width(), divisor.unsigned().trailing_zeros());
     let build = &mut Builder::before(func, inst);
-    let mut mapped = build.binary_imm(BinOp::Mul, dividend, quotient::inverse(divisor.unsigned() >> twos) as i128);
+    let mut mapped = build.binary_imm(
+        BinOp::Mul,
+        dividend,
+        quotient::inverse(divisor.unsigned() >> twos) as i128,
+    );
     if twos > 0 {
         mapped = build.binary_imm(BinOp::Rotl, mapped, (width - twos).into());
     }
-    let most = build.int(build.func.ty(dividend), (Int::all_ones(width).unsigned() / divisor.unsigned()) as i128);
-    func.replace_op(user, Op::Icmp(if pred == IntPred::Eq { IntPred::Ule } else { IntPred::Ugt }, [mapped, most]));
+    let most = build.int(
+        build.func.ty(dividend),
+        (Int::all_ones(width).unsigned() / divisor.unsigned()) as i128,
+    );
+    func.replace_op(
+        user,
+        Op::Icmp(if pred == IntPred::Eq { IntPred::Ule } else { IntPred::Ugt }, [mapped, most]),
+    );
     true
 }

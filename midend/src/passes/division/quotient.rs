@@ -1,8 +1,8 @@
 //! Quotients by a constant, after Granlund and Montgomery, "Division by Invariant Integers using
 //! Multiplication" (1994).
 //!
-//! With `m = ceil(2^s / d)`, `floor(x * m / 2^s)` is `floor(x / d)` for all `x <= 2^n` if the error
-//! `m * d - 2^s`, times `x`, stays below `2^s`.
+//! With `m = ceil(2^s / d)`, `floor(x * m / 2^s)` is `floor(x / d)` for all `x < 2^n` if the error
+//! `m * d - 2^s`, times `2^n`, is at most `2^s`. For `-2^n <= x < 0` it is then one too low.
 
 use jib_ir::{BinOp, Builder, CastOp, Flags, Int, IntPred, Type, Value};
 
@@ -18,9 +18,15 @@ impl Reciprocal {
     /// The smallest one, shifting by at least `least_shift`, for dividends up to `2^bits`. The
     /// divisor is below `2^63` and no power of two.
     fn new(divisor: u128, bits: u32, least_shift: u32) -> Self {
-        let with_shift = |shift: u32| Self { multiplier: (1u128 << shift).div_ceil(divisor), shift };
-        let is_precise = |this: &Self| (this.multiplier * divisor - (1 << this.shift)) << bits < 1 << this.shift;
-        (least_shift..128).map(with_shift).find(is_precise).expect("the error is less than the divisor")
+        let with_shift =
+            |shift: u32| Self { multiplier: (1u128 << shift).div_ceil(divisor), shift };
+        let is_precise = |this: &Self| {
+            (this.multiplier * divisor - (1 << this.shift)) << bits <= 1 << this.shift
+        };
+        (least_shift..128)
+            .map(with_shift)
+            .find(is_precise)
+            .expect("the error is less than the divisor")
     }
 }
 
@@ -39,7 +45,12 @@ pub(super) fn exact(build: &mut Builder, dividend: Value, divisor: Int, signed: 
 }
 
 /// The quotient rounded towards zero; none for a 128-bit one that needs a multiplication.
-pub(super) fn truncated(build: &mut Builder, dividend: Value, divisor: Int, signed: bool) -> Option<Value> {
+pub(super) fn truncated(
+    build: &mut Builder,
+    dividend: Value,
+    divisor: Int,
+    signed: bool,
+) -> Option<Value> {
     if !signed || divisor.signed() > 0 && range_of(build.func, dividend).is_non_negative() {
         return unsigned(build, dividend, divisor.unsigned());
     }
@@ -98,7 +109,11 @@ fn unsigned_in_64_bits(build: &mut Builder, dividend: Value, divisor: u128, bits
         let product = build.binary_with(BinOp::Mul, Flags::NUW, wide, multiplier);
         shift(build, BinOp::LShr, product, count)
     } else {
-        build.binary_imm(BinOp::UMulHigh, wide, Reciprocal::new(divisor, bits, 64).multiplier as i128)
+        build.binary_imm(
+            BinOp::UMulHigh,
+            wide,
+            Reciprocal::new(divisor, bits, 64).multiplier as i128,
+        )
     };
     build.resize(quotient, ty, false)
 }

@@ -5,7 +5,9 @@
 use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
-use jib_ir::{Attributes, Call, Function, Inst, Module, Op, Passing, Signature, Symbol, SymbolKind};
+use jib_ir::{
+    Attributes, Call, Function, Inst, Module, Op, Passing, Signature, Symbol, SymbolKind,
+};
 
 use crate::Runner;
 use crate::analysis::call_graph::used_outside_code;
@@ -30,7 +32,8 @@ fn run(module: &mut Module, runner: &mut Runner) {
         }
     }
     let mut signatures: SecondaryMap<Symbol, Option<Arc<Signature>>> = SecondaryMap::new();
-    for (symbol, keeps) in kept.iter().filter_map(|(symbol, keeps)| Some((symbol, keeps.as_ref()?))) {
+    for (symbol, keeps) in kept.iter().filter_map(|(symbol, keeps)| Some((symbol, keeps.as_ref()?)))
+    {
         let old = module.body(symbol).expect("it was looked at").signature();
         let signature = Arc::new(Signature { params: retained(&old.params, keeps), ..**old });
         let data = &mut module.symbols[symbol];
@@ -44,10 +47,15 @@ fn run(module: &mut Module, runner: &mut Runner) {
             .flat_map(|(symbol, address)| func.users(address).map(move |call| (symbol, call)))
             .collect();
         for (callee, call) in calls {
-            let (Some(keeps), Some(signature)) = (&kept[callee], &signatures[callee]) else { continue };
+            let (Some(keeps), Some(signature)) = (&kept[callee], &signatures[callee]) else {
+                continue;
+            };
             let mut operands = retained(&func.operands(call)[1..], keeps);
             operands.insert(0, func.operands(call)[0]);
-            func.replace_op(call, Op::Call(Box::new(Call { operands, signature: signature.clone(), nonnull: 0 })));
+            func.replace_op(
+                call,
+                Op::Call(Box::new(Call { operands, signature: signature.clone(), nonnull: 0 })),
+            );
         }
         if let (Some(keeps), Some(signature)) = (&kept[func.symbol()], &signatures[func.symbol()]) {
             func.retain_params(keeps, signature.clone());
@@ -68,7 +76,8 @@ fn needed_params(func: &Function, module: &Module) -> Option<Vec<bool>> {
     let is_needed = |position: usize| {
         signature.params[position].passing == Passing::ResultAddress
             || func.uses(func.param(position)).any(|usage| {
-                func.direct_callee(usage.user) != Some(func.symbol()) || usage.index as usize != position + 1
+                func.direct_callee(usage.user) != Some(func.symbol())
+                    || usage.index as usize != position + 1
             })
     };
     let needed: Vec<bool> = (0..signature.params.len()).map(is_needed).collect();

@@ -14,7 +14,9 @@ fn run(module: &mut Module, runner: &mut Runner) {
     let mut pending: Vec<Symbol> = roots(module).filter(|&root| live.insert(root)).collect();
     while let Some(symbol) = pending.pop() {
         let in_code = module.body(symbol).into_iter().flat_map(Function::used_symbols);
-        pending.extend(in_code.chain(data_references(module, symbol)).filter(|&used| live.insert(used)));
+        pending.extend(
+            in_code.chain(data_references(module, symbol)).filter(|&used| live.insert(used)),
+        );
     }
     for symbol in module.symbols.keys().filter(|&symbol| !live.contains(symbol)) {
         if module.is_defined(symbol) {

@@ -34,11 +34,16 @@ fn run(module: &mut Module, runner: &mut Runner) {
     for symbol in module.symbols.keys() {
         let (usage, data) = (std::mem::take(&mut usages[symbol]), &mut module.symbols[symbol]);
         let SymbolKind::Variable(variable) = &mut data.kind else { continue };
-        if usage.escapes || variable.constant || variable.initializer.is_none() || data.section.is_some() {
+        if usage.escapes
+            || variable.constant
+            || variable.initializer.is_none()
+            || data.section.is_some()
+        {
             continue;
         }
         // A large array of zeros would take room in the file once it is constant.
-        let stored = variable.initializer.as_ref().map_or(0, |contents| contents.bytes.len() as u64);
+        let stored =
+            variable.initializer.as_ref().map_or(0, |contents| contents.bytes.len() as u64);
         if !usage.is_written && !variable.thread_local && variable.size <= 2 * stored + 256 {
             variable.constant = true;
             runner.count("variables made constant");
@@ -66,8 +71,11 @@ fn usages(module: &Module) -> SecondaryMap<Symbol, Usage> {
     for func in module.functions() {
         for (symbol, address) in func.used_addresses() {
             let usage = &mut usages[symbol];
-            if !usage.escapes && module.symbols[symbol].variable().is_some_and(|variable| !variable.constant) {
-                alias::final_uses(func, address).for_each(|one| usage.add(func, module, symbol, one));
+            if !usage.escapes
+                && module.symbols[symbol].variable().is_some_and(|variable| !variable.constant)
+            {
+                alias::final_uses(func, address)
+                    .for_each(|one| usage.add(func, module, symbol, one));
             }
         }
     }
@@ -84,11 +92,14 @@ impl Usage {
                 self.is_read = true;
                 self.is_written |= written.contains((usage.index as usize).saturating_sub(1));
                 // Only in a body of this module could a parameter be told apart from the variable.
-                self.is_passed |= !callee.is_some_and(|data| data.attributes.contains(Attributes::LIBRARY));
+                self.is_passed |=
+                    !callee.is_some_and(|data| data.attributes.contains(Attributes::LIBRARY));
             }
             op if op.is_observable() => self.escapes = true,
             Op::Load { .. } => self.is_read = true,
-            Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove, _) if usage.index == 1 => self.is_read = true,
+            Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove, _) if usage.index == 1 => {
+                self.is_read = true
+            }
             op if op.may_write() && usage.index == 0 => {
                 self.is_written = true;
                 if alias::origins(func, module, op.operands()[0])[..] == [Origin::Global(symbol)] {

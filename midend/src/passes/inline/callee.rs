@@ -26,7 +26,10 @@ pub(super) struct Callee {
 impl Callee {
     /// Measures the function that `cx` belongs to.
     pub(super) fn new(func: &Function, cx: &PassContext) -> Self {
-        Self { early_exit: early_exit::extract(func).map(Arc::new), ..Self::measure(func, !cx.cycles(func).is_empty()) }
+        Self {
+            early_exit: early_exit::extract(func).map(Arc::new),
+            ..Self::measure(func, !cx.cycles(func).is_empty())
+        }
     }
 
     /// Measures any function, without looking for an early exit.
@@ -36,7 +39,10 @@ impl Callee {
             size += cost::size(func, inst);
             match *func.op(inst) {
                 Op::Alloca { size, .. } => stack_bytes = stack_bytes.saturating_add(size),
-                Op::Intrinsic(Intrinsic::VaStart | Intrinsic::FrameAddress | Intrinsic::ReturnAddress, _) => {
+                Op::Intrinsic(
+                    Intrinsic::VaStart | Intrinsic::FrameAddress | Intrinsic::ReturnAddress,
+                    _,
+                ) => {
                     needs_frame = true;
                 }
                 _ => {}
@@ -45,7 +51,15 @@ impl Callee {
         let is_recursive = func.find_address(func.symbol()).is_some();
         let has_restrict = func.param_facts.iter().any(|facts| facts.contains(ParamFacts::NOALIAS));
         let relies_on_restrict = has_loop && has_restrict;
-        Self { size, stack_bytes, has_loop, is_recursive, needs_frame, relies_on_restrict, early_exit: None }
+        Self {
+            size,
+            stack_bytes,
+            has_loop,
+            is_recursive,
+            needs_frame,
+            relies_on_restrict,
+            early_exit: None,
+        }
     }
 }
 

@@ -53,12 +53,19 @@ fn copy_path(func: &Function, path: &[Edge], stand_in: &mut Function, slow: Bloc
             let loc = Loc { inlined: None.into(), ..func.loc(inst) };
             match (op, way_in) {
                 (Op::Alloca { .. }, _) => {}
-                (Op::Phi(inputs), Some(edge)) => copies.set_value(inst.value(), inputs[func.pred_index(edge)]),
+                (Op::Phi(inputs), Some(edge)) => {
+                    copies.set_value(inst.value(), inputs[func.pred_index(edge)])
+                }
                 (op @ Op::Return(_), _) => _ = stand_in.set_terminator(copy, op, &[], loc),
                 (op, _) if op.is_terminator() => {
                     let next = stand_in.add_block();
                     let target = |edge: Edge| if edge == path[position] { next } else { slow };
-                    stand_in.set_terminator(copy, op, &func.edges(block).map(target).collect::<Vec<_>>(), loc);
+                    stand_in.set_terminator(
+                        copy,
+                        op,
+                        &func.edges(block).map(target).collect::<Vec<_>>(),
+                        loc,
+                    );
                     weights_of(func, block).inspect(|weights| stand_in.set_weights(copy, weights));
                     copy = next;
                 }

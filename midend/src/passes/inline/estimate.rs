@@ -54,12 +54,22 @@ const DIVISION_SAVING: u32 = 10;
 const BOUND_SAVING: u32 = 1;
 
 /// Walks a body once, taking only the edges that these arguments allow.
-pub(super) fn estimate(body: &Function, args: &[Known], frequency: impl Fn(Block) -> f64) -> Estimate {
-    let mut walk = Walk { body, known: SecondaryMap::new(), done: EntitySet::new(), taken: SecondaryMap::new() };
+pub(super) fn estimate(
+    body: &Function,
+    args: &[Known],
+    frequency: impl Fn(Block) -> f64,
+) -> Estimate {
+    let mut walk = Walk {
+        body,
+        known: SecondaryMap::new(),
+        done: EntitySet::new(),
+        taken: SecondaryMap::new(),
+    };
     walk.known.resize(body.value_capacity());
     body.params().zip(args).for_each(|(param, &known)| walk.known[param] = known);
     let mut estimate = Estimate { size: 0, saving: 0.0 };
-    let mut reached = EntitySet::from_iter([body.entry()]);
+    let mut reached = EntitySet::new();
+    reached.insert(body.entry());
     let order = body.reverse_postorder();
     for &block in &order {
         if reached.contains(block) {
@@ -71,7 +81,8 @@ pub(super) fn estimate(body: &Function, args: &[Known], frequency: impl Fn(Block
                 estimate.size += size;
                 estimate.saving += f64::from(saving) * frequency(block);
             }
-            let is_taken = |edge: &jib_ir::Edge| walk.taken[block].is_none_or(|index| index == edge.index);
+            let is_taken =
+                |edge: &jib_ir::Edge| walk.taken[block].is_none_or(|index| index == edge.index);
             reached.extend(body.edges(block).filter(is_taken).map(|edge| body.target(edge)));
         } else {
             walk.taken[block] = Some(u32::MAX);
@@ -102,7 +113,12 @@ impl Walk<'_> {
         let (body, op) = (self.body, self.body.op(inst));
         let block = body.block_of(inst);
         let first = op.operands().first().map_or(Known::Nothing, |&operand| self.get(operand));
-        let constants = || op.operands().iter().map(|&operand| self.get(operand).bits()).collect::<Option<SmallVec<[Int; 3]>>>();
+        let constants = || {
+            op.operands()
+                .iter()
+                .map(|&operand| self.get(operand).bits())
+                .collect::<Option<SmallVec<[Int; 3]>>>()
+        };
         let result = match (op, first) {
             (Op::Phi(inputs), _) => self.merge(block, inputs),
             (_, Known::Nothing) => return false,
@@ -116,7 +132,11 @@ impl Walk<'_> {
                 self.known[inst.value()] = self.get(if bits.is_zero() { no } else { yes });
                 return true;
             }
-            (&Op::PtrAdd { args: [_, index], .. }, Known::Slot) if self.get(index).bits().is_some() => Known::Slot,
+            (&Op::PtrAdd { args: [_, index], .. }, Known::Slot)
+                if self.get(index).bits().is_some() =>
+            {
+                Known::Slot
+            }
             (&Op::Icmp(pred, [_, null]), Known::Slot | Known::Symbol | Known::NotNull)
                 if pred.is_equality() && self.get(null).bits().is_some_and(Int::is_zero) =>
             {
@@ -126,7 +146,8 @@ impl Walk<'_> {
                 if !body.ty(inst.value()).is_vector() =>
             {
                 let width = body.ty(inst.value()).bits();
-                let folded = constants().and_then(|args| eval::apply(op, Default::default(), width, &args)?.ok());
+                let folded = constants()
+                    .and_then(|args| eval::apply(op, Default::default(), width, &args)?.ok());
                 folded.map_or(Known::Nothing, Known::Bits)
             }
             _ => Known::Nothing,
@@ -138,18 +159,33 @@ impl Walk<'_> {
     fn merge(&self, block: Block, inputs: &[Value]) -> Known {
         let mut open = (self.body.preds(block).iter().zip(inputs))
             .filter(|(edge, _)| self.taken[edge.from].is_none_or(|index| index == edge.index))
-            .map(|(edge, &input)| if self.done.contains(edge.from) { self.get(input) } else { Known::Nothing });
+            .map(
+                |(edge, &input)| {
+                    if self.done.contains(edge.from) { self.get(input) } else { Known::Nothing }
+                },
+            );
         let first = open.next().unwrap_or_default();
-        if first.bits().is_some() && open.all(|known| known == first) { first } else { Known::Nothing }
+        if first.bits().is_some() && open.all(|known| known == first) {
+            first
+        } else {
+            Known::Nothing
+        }
     }
 
     /// What an instruction that stays gains from an operand that has become constant.
     fn cheapening(&self, inst: Inst) -> u32 {
-        let became_constant = |value: Value| matches!(self.known[value], Known::Bits(_) | Known::Symbol);
+        let became_constant =
+            |value: Value| matches!(self.known[value], Known::Bits(_) | Known::Symbol);
         match *self.body.op(inst) {
             Op::Call(ref call) if became_constant(call.callee()) => DIRECT_CALL_SAVING,
-            Op::Binary(op, [_, divisor]) if op.is_division() && became_constant(divisor) => DIVISION_SAVING,
-            Op::Check(_, args) | Op::Binary(jib_ir::BinOp::Mul, args) if args.into_iter().any(became_constant) => BOUND_SAVING,
+            Op::Binary(op, [_, divisor]) if op.is_division() && became_constant(divisor) => {
+                DIVISION_SAVING
+            }
+            Op::Check(_, args) | Op::Binary(jib_ir::BinOp::Mul, args)
+                if args.into_iter().any(became_constant) =>
+            {
+                BOUND_SAVING
+            }
             _ => 0,
         }
     }

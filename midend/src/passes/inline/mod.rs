@@ -55,7 +55,9 @@ fn run(module: &mut Module, runner: &mut Runner) {
     let mut program = Program::new(module);
     for mut wave in bottom_up_waves(module) {
         // The longest job starts first.
-        wave.sort_by_key(|&symbol| std::cmp::Reverse(module.body(symbol).map(Function::inst_count)));
+        wave.sort_by_key(|&symbol| {
+            std::cmp::Reverse(module.body(symbol).map(Function::inst_count))
+        });
         let outcomes = runner.edit_functions(module, &wave, |func, cx| improve(func, cx, &program));
         let mut released = Vec::new();
         for (symbol, mut outcome) in outcomes {
@@ -95,7 +97,13 @@ fn improve(func: &mut Function, cx: &mut PassContext, program: &Program) -> Outc
     Outcome { callee, summary, old_references, new_references: references(func), absorbed }
 }
 
-fn inline(func: &mut Function, cx: &mut PassContext, program: &Program, plan: &Plan, own_body: Option<&Function>) -> bool {
+fn inline(
+    func: &mut Function,
+    cx: &mut PassContext,
+    program: &Program,
+    plan: &Plan,
+    own_body: Option<&Function>,
+) -> bool {
     let (module, call) = (cx.module, plan.call);
     let whole = module.body(plan.callee).or(own_body).expect("the plan saw the body");
     let early_exit = match &program.callees[plan.callee] {
@@ -104,7 +112,8 @@ fn inline(func: &mut Function, cx: &mut PassContext, program: &Program, plan: &P
         _ => early_exit::extract(whole).map(Into::into),
     };
     let name = module.symbols.name(plan.callee);
-    let explain = || if plan.is_partial { format!("the early exit of {name}") } else { name.to_owned() };
+    let explain =
+        || if plan.is_partial { format!("the early exit of {name}") } else { name.to_owned() };
     let is_permitted = cx.permit_because(Event::Inlined, func.loc(call), explain);
     if is_permitted {
         splice::splice(func, call, early_exit.as_deref().unwrap_or(whole));
@@ -129,7 +138,9 @@ impl Program {
         for (callee, count) in outcome.absorbed {
             let calls = module.body_mut(callee).and_then(|body| body.entry_count.as_mut());
             // Estimates are inexact, and a count of zero would claim that it never runs.
-            calls.into_iter().for_each(|calls| *calls = calls.saturating_sub(count).max(*calls / 64).max((*calls).min(1)));
+            calls.into_iter().for_each(|calls| {
+                *calls = calls.saturating_sub(count).max(*calls / 64).max((*calls).min(1))
+            });
         }
         for (used, count) in outcome.new_references {
             self.reference_counts[used] += count;

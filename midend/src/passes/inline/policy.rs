@@ -63,7 +63,8 @@ pub(super) struct Planner<'p> {
 
 impl<'p> Planner<'p> {
     pub(super) fn new(func: &Function, program: &'p Program, references: &[(Symbol, u32)]) -> Self {
-        let only_once = references.iter().filter(|&&(symbol, _)| program.reference_counts[symbol] == 1);
+        let only_once =
+            references.iter().filter(|&&(symbol, _)| program.reference_counts[symbol] == 1);
         let is_recursive = func.find_address(func.symbol()).is_some();
         let size = cost::function_size(func);
         Self {
@@ -100,7 +101,8 @@ impl<'p> Planner<'p> {
             return false;
         }
         self.size += growth;
-        self.allowance = self.allowance.saturating_sub(if is_only_call { growth / 4 } else { growth });
+        self.allowance =
+            self.allowance.saturating_sub(if is_only_call { growth / 4 } else { growth });
         self.stack_allowance = self.stack_allowance.saturating_sub(stack_bytes);
         self.exclusive.remove(&candidate.plan.callee);
         true
@@ -108,7 +110,9 @@ impl<'p> Planner<'p> {
 
     fn judge(&mut self, site: &Site) -> Option<Candidate> {
         let Site { func, cx, call, .. } = *site;
-        let (Op::Call(details), symbol) = (func.op(call), func.direct_callee(call)?) else { return None };
+        let (Op::Call(details), symbol) = (func.op(call), func.direct_callee(call)?) else {
+            return None;
+        };
         let (data, is_self) = (&cx.module.symbols[symbol], symbol == func.symbol());
         let body = cx.module.body(symbol).unwrap_or(func);
         if !may_be_copied(data) || !fits(details, body) {
@@ -121,7 +125,10 @@ impl<'p> Planner<'p> {
         let callee = finished.unwrap_or_else(|| {
             self.unfinished.entry(symbol).or_insert_with(|| Callee {
                 early_exit: is_self.then(|| early_exit::extract(body).map(Into::into)).flatten(),
-                ..Callee::measure(body, !crate::analysis::loop_headers(body, &body.reverse_postorder()).is_empty())
+                ..Callee::measure(
+                    body,
+                    !crate::analysis::loop_headers(body, &body.reverse_postorder()).is_empty(),
+                )
             })
         });
         let count = site.frequencies.count(func, site.block);
@@ -133,13 +140,30 @@ impl<'p> Planner<'p> {
         let growth = site.growth(body, callee, threshold);
         if !callee.needs_frame && (is_forced || growth <= threshold) {
             let (stack_bytes, priority) = (callee.stack_bytes, heat / f64::from(growth + 1));
-            return Some(Candidate { plan: plan(false), growth, stack_bytes, priority, is_only_call, is_forced });
+            return Some(Candidate {
+                plan: plan(false),
+                growth,
+                stack_bytes,
+                priority,
+                is_only_call,
+                is_forced,
+            });
         }
         // Later rounds would meet the call on the stand-in's own slow path.
-        let stand_in = callee.early_exit.as_ref().filter(|_| site.round == 0 && site.deserves_early_exit(is_self, self.program.size))?;
+        let stand_in = callee
+            .early_exit
+            .as_ref()
+            .filter(|_| site.round == 0 && site.deserves_early_exit(is_self, self.program.size))?;
         let growth = cost::function_size(stand_in);
         let priority = heat / f64::from(4 * growth);
-        Some(Candidate { plan: plan(true), growth, stack_bytes: 0, priority, is_only_call: false, is_forced: false })
+        Some(Candidate {
+            plan: plan(true),
+            growth,
+            stack_bytes: 0,
+            priority,
+            is_only_call: false,
+            is_forced: false,
+        })
     }
 }
 
@@ -164,15 +188,27 @@ impl Site<'_> {
     }
 
     /// How much the caller may grow for this call.
-    fn threshold(&self, callee: &Callee, attributes: Attributes, is_only_call: bool, module_size: usize) -> u32 {
+    fn threshold(
+        &self,
+        callee: &Callee,
+        attributes: Attributes,
+        is_only_call: bool,
+        module_size: usize,
+    ) -> u32 {
         let (cx, is_profiled) = (self.cx, self.func.entry_count.is_some());
-        if self.is_cold() || attributes.intersects(Attributes::COLD | Attributes::NORETURN) || callee.relies_on_restrict {
+        if self.is_cold()
+            || attributes.intersects(Attributes::COLD | Attributes::NORETURN)
+            || callee.relies_on_restrict
+        {
             return 0;
         }
         if callee.is_recursive {
             // One level of a recursion saves every second call; one level of another's saves few.
             let is_self = self.func.direct_callee(self.call) == Some(self.func.symbol());
-            let pays = is_self && !callee.has_loop && !cx.options.optimize_size && (self.is_hot() || !is_profiled);
+            let pays = is_self
+                && !callee.has_loop
+                && !cx.options.optimize_size
+                && (self.is_hot() || !is_profiled);
             return if pays { cx.threshold(RECURSIVE) } else { 0 };
         }
         let scale = if module_size < SMALL_MODULE { 3 } else { 1 };
@@ -183,7 +219,8 @@ impl Site<'_> {
             (true, false) => scale * cx.threshold(IN_LOOP),
             (false, false) => scale * cx.threshold(PLAIN),
         };
-        let hinted = if attributes.contains(Attributes::INLINE_HINT) { 2 * by_heat } else { by_heat };
+        let hinted =
+            if attributes.contains(Attributes::INLINE_HINT) { 2 * by_heat } else { by_heat };
         hinted.max(if is_only_call { cx.threshold(ONLY_CALL) } else { 0 })
     }
 

@@ -45,19 +45,28 @@ fn run(module: &mut Module, runner: &mut Runner) {
         return;
     }
     let mut allowance = GROWTH + module.functions().map(Function::inst_count).sum::<usize>() / 20;
-    let mut sites: SecondaryMap<Symbol, IndexMap<Constants, Vec<Site>, FxBuildHasher>> = SecondaryMap::new();
+    let mut sites: SecondaryMap<Symbol, IndexMap<Constants, Vec<Site>, FxBuildHasher>> =
+        SecondaryMap::new();
     for symbol in bottom_up_waves(module).into_iter().flatten().rev() {
-        let mut groups: Vec<(Constants, Vec<Site>)> = std::mem::take(&mut sites[symbol]).into_iter().collect();
+        let mut groups: Vec<(Constants, Vec<Site>)> =
+            std::mem::take(&mut sites[symbol]).into_iter().collect();
         groups.sort_by_key(|(_, calls)| std::cmp::Reverse(calls.len()));
         groups.truncate(MAX_TRIALS);
         let mut versions = vec![symbol];
         let size = module.body(symbol).map_or(0, Function::inst_count);
         if !groups.is_empty() && size <= allowance {
-            let verdicts = runner.edit_functions(module, &[symbol], |func, cx| worthwhile(func, cx, &groups));
+            let verdicts =
+                runner.edit_functions(module, &[symbol], |func, cx| worthwhile(func, cx, &groups));
             for index in verdicts.into_iter().flat_map(|(_, chosen)| chosen) {
                 let Some(rest) = allowance.checked_sub(size) else { break };
                 allowance = rest;
-                versions.push(specialize(module, runner, symbol, &groups[index].0, &groups[index].1));
+                versions.push(specialize(
+                    module,
+                    runner,
+                    symbol,
+                    &groups[index].0,
+                    &groups[index].1,
+                ));
             }
         }
         for func in versions.into_iter().filter_map(|version| module.body(version)) {
@@ -68,13 +77,20 @@ fn run(module: &mut Module, runner: &mut Runner) {
     }
 }
 
-fn calls_with_constants<'a>(func: &'a Function, module: &'a Module) -> impl Iterator<Item = (Symbol, Inst, Constants)> {
+fn calls_with_constants<'a>(
+    func: &'a Function,
+    module: &'a Module,
+) -> impl Iterator<Item = (Symbol, Inst, Constants)> {
     func.all_insts().filter_map(|inst| {
-        let (Op::Call(call), callee) = (func.op(inst), func.direct_callee(inst)?) else { return None };
+        let (Op::Call(call), callee) = (func.op(inst), func.direct_callee(inst)?) else {
+            return None;
+        };
         let body = module.body(callee).filter(|body| fits(call, body))?;
         let useful = |(&arg, param): (&jib_ir::Value, jib_ir::Value)| match func.as_const(arg)? {
             _ if body.use_count(param) == 0 => None,
-            Const::Symbol(symbol) => module.symbols[symbol].signature().map(|_| Const::Symbol(symbol)),
+            Const::Symbol(symbol) => {
+                module.symbols[symbol].signature().map(|_| Const::Symbol(symbol))
+            }
             constant => Some(constant).filter(|_| func.ty(arg).is_int()),
         };
         call.args().iter().any(|&arg| func.as_const(arg).is_some()).then_some(())?;
@@ -84,7 +100,11 @@ fn calls_with_constants<'a>(func: &'a Function, module: &'a Module) -> impl Iter
 }
 
 /// The indices of the groups that get a copy.
-fn worthwhile(func: &Function, cx: &mut PassContext, groups: &[(Constants, Vec<Site>)]) -> Vec<usize> {
+fn worthwhile(
+    func: &Function,
+    cx: &mut PassContext,
+    groups: &[(Constants, Vec<Site>)],
+) -> Vec<usize> {
     let data = &cx.module.symbols[func.symbol()];
     if !may_be_copied(data)
         || data.linkage == Linkage::AvailableExternally
@@ -98,7 +118,10 @@ fn worthwhile(func: &Function, cx: &mut PassContext, groups: &[(Constants, Vec<S
     if func.entry_count.is_some() && !func.blocks().any(|block| frequencies.is_hot(func, block)) {
         return Vec::new();
     }
-    let work: f64 = func.blocks().map(|block| f64::from(cost::block_size(func, block)) * frequencies.block(block)).sum();
+    let work: f64 = func
+        .blocks()
+        .map(|block| f64::from(cost::block_size(func, block)) * frequencies.block(block))
+        .sum();
     let pays = |constants: &Constants| {
         let known = |(position, constant): (usize, &Option<Const>)| match constant {
             _ if !is_steady(func, position) => Known::Nothing,
@@ -107,7 +130,8 @@ fn worthwhile(func: &Function, cx: &mut PassContext, groups: &[(Constants, Vec<S
             Some(Const::Poison) | None => Known::Nothing,
         };
         let args: Vec<Known> = constants.iter().enumerate().map(known).collect();
-        estimate(func, &args, |block| frequencies.block(block)).saving >= MIN_SAVING.max(MIN_SHARE * work)
+        estimate(func, &args, |block| frequencies.block(block)).saving
+            >= MIN_SAVING.max(MIN_SHARE * work)
     };
     let paying = (0..groups.len()).filter(|&index| pays(&groups[index].0)).take(MAX_COPIES);
     paying.filter(|_| cx.permit(Event::Other("functions specialised"), data.loc)).collect()
@@ -115,23 +139,40 @@ fn worthwhile(func: &Function, cx: &mut PassContext, groups: &[(Constants, Vec<S
 
 /// Whether a function's calls to itself pass a parameter on unchanged.
 fn is_steady(func: &Function, position: usize) -> bool {
-    recursive_calls(func).all(|call| func.operands(call).get(position + 1) == Some(&func.param(position)))
+    recursive_calls(func)
+        .all(|call| func.operands(call).get(position + 1) == Some(&func.param(position)))
 }
 
 fn recursive_calls(func: &Function) -> impl Iterator<Item = Inst> {
     let uses = func.find_address(func.symbol()).into_iter().flat_map(|address| func.uses(address));
-    uses.filter(|usage| usage.index == 0 && matches!(func.op(usage.user), Op::Call(_))).map(|usage| usage.user)
+    uses.filter(|usage| usage.index == 0 && matches!(func.op(usage.user), Op::Call(_)))
+        .map(|usage| usage.user)
 }
 
 /// Makes the copy, and sends these calls to it.
-fn specialize(module: &mut Module, runner: &mut Runner, original: Symbol, constants: &Constants, calls: &[Site]) -> Symbol {
+fn specialize(
+    module: &mut Module,
+    runner: &mut Runner,
+    original: Symbol,
+    constants: &Constants,
+    calls: &[Site],
+) -> Symbol {
     let data = &module.symbols[original];
     let attributes = data.attributes - Attributes::USED;
-    let data = SymbolData { linkage: Linkage::Internal, visibility: Default::default(), attributes, inferred: None, ..data.clone() };
-    let symbol = module.symbols.add(&format!("{}.specialized", module.symbols.name(original)), data);
+    let data = SymbolData {
+        linkage: Linkage::Internal,
+        visibility: Default::default(),
+        attributes,
+        inferred: None,
+        ..data.clone()
+    };
+    let symbol =
+        module.symbols.add(&format!("{}.specialized", module.symbols.name(original)), data);
     let mut copy = module.body(original).expect("it was measured").clone();
     let fixed: Vec<(usize, Const)> = (constants.iter().enumerate())
-        .filter_map(|(position, &constant)| Some((position, constant.filter(|_| is_steady(&copy, position))?)))
+        .filter_map(|(position, &constant)| {
+            Some((position, constant.filter(|_| is_steady(&copy, position))?))
+        })
         .collect();
     for call in recursive_calls(&copy).collect::<Vec<Inst>>() {
         redirect(&mut copy, call, symbol);

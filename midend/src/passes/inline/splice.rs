@@ -40,7 +40,11 @@ fn arguments(func: &mut Function, call: Inst, body: &Function) -> Vec<Value> {
         if let Passing::ByValue { size, align } = param.passing {
             let copy = func.add_alloca(size.into(), align);
             let size = func.int(Type::I64, size.into());
-            Builder::before(func, call).intrinsic(Intrinsic::Memcpy, &[copy, *arg, size], Type::Void);
+            Builder::before(func, call).intrinsic(
+                Intrinsic::Memcpy,
+                &[copy, *arg, size],
+                Type::Void,
+            );
             *arg = copy;
         }
     }

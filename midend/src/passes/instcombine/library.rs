@@ -50,7 +50,8 @@ impl<'a> Rules<'a> {
             ("copysign" | "copysignf", &[a, b]) => binary(BinOp::CopySign, Flags::empty(), a, b),
             ("sqrt" | "sqrtf", &[operand]) => {
                 let sets_errno = !call_effects(self.func(), self.module, inst).writes.is_empty();
-                unary(UnOp::Sqrt, operand).filter(|_| !sets_errno || !self.may_be_negative(operand, 6))
+                unary(UnOp::Sqrt, operand)
+                    .filter(|_| !sets_errno || !self.may_be_negative(operand, 6))
             }
             ("abs" | "labs" | "llabs", &[operand]) => unary(UnOp::Abs, operand),
             ("pow" | "powf", &[base, exponent]) => {
@@ -68,7 +69,9 @@ impl<'a> Rules<'a> {
 
     /// Whether a float may be less than zero, as a sum of squares cannot.
     fn may_be_negative(&self, value: Value, depth: u32) -> bool {
-        let either = |args: &[Value]| depth == 0 || args.iter().any(|&arg| self.may_be_negative(arg, depth - 1));
+        let either = |args: &[Value]| {
+            depth == 0 || args.iter().any(|&arg| self.may_be_negative(arg, depth - 1))
+        };
         match *self.func().def(value) {
             Def::Const(Const::Bits(bits)) => bits.float() < 0.0,
             Def::Inst(Op::Binary(BinOp::FMul, [a, b])) if a == b => false,
