@@ -13,6 +13,7 @@ use cranelift_frontend::FunctionBuilderContext;
 use jib_ir::{Function, Linkage, Module, Symbol};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
+use crate::dwarf::Layout;
 use crate::link::Target;
 use crate::machine::Machine;
 use crate::translate::{Translation, translate};
@@ -28,6 +29,8 @@ pub(crate) struct Code {
     pub(crate) align: u32,
     pub(crate) fixups: Vec<Fixup>,
     pub(crate) unwind: Option<systemv::UnwindInfo>,
+    /// Set if the module wants debugging information.
+    pub(crate) layout: Option<Layout>,
     /// The text, if one was asked for.
     pub(crate) listing: String,
 }
@@ -87,7 +90,7 @@ impl Worker<'_> {
     ) -> Result<Code, CodegenError> {
         let context = &mut self.context;
         context.clear();
-        let Translation { targets, needs_frame_pointer } =
+        let Translation { targets, needs_frame_pointer, locs, slots } =
             translate(module, func, self.machine, &mut context.func, &mut self.builder)?;
         let name = module.symbols.name(func.symbol());
         let mut listing = match self.emit {
@@ -105,6 +108,7 @@ impl Worker<'_> {
             Some(UnwindInfo::SystemV(info)) => Some(info),
             _ => None,
         };
+        let start = module.symbols[func.symbol()].loc;
         Ok(Code {
             module: index,
             symbol: func.symbol(),
@@ -112,6 +116,7 @@ impl Worker<'_> {
             align: compiled.buffer.alignment,
             fixups: compiled.buffer.relocs().iter().map(|reloc| fixup(reloc, &targets)).collect(),
             unwind,
+            layout: module.debug.as_ref().map(|_| Layout::new(compiled, start, &locs, &slots)),
             listing,
         })
     }

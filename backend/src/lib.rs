@@ -8,6 +8,7 @@
 //! This crate knows no C syntax and no pass.
 
 mod code;
+mod dwarf;
 mod elf;
 mod link;
 mod machine;

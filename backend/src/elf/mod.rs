@@ -1,6 +1,7 @@
 //! Lays out code and data in a relocatable ELF file.
 
 mod data;
+mod debug;
 mod stubs;
 mod symbols;
 mod unwind;
@@ -77,6 +78,7 @@ pub(crate) fn write(
         writer.add_structors(module);
     }
     writer.add_unwind_tables(&functions, &places)?;
+    writer.add_debug_info(&functions)?;
     // Without this note the linker would make the stack executable.
     writer.section(".note.GNU-stack", SectionKind::Other);
     writer.object.write().map_err(|error| Error::Object(error.to_string()))

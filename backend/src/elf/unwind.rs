@@ -30,7 +30,7 @@ impl Writer<'_> {
                 table.add_fde(common, unwind.to_fde(Address::Symbol { symbol: index, addend: 0 }));
             }
         }
-        let mut frames = EhFrame(Frames { bytes: EndianVec::new(LittleEndian), starts: vec![] });
+        let mut frames = EhFrame(Relocatable::default());
         table.write_eh_frame(&mut frames).map_err(|error| Error::Object(error.to_string()))?;
 
         let section = self.section(".eh_frame", SectionKind::ReadOnlyData);
@@ -39,20 +39,29 @@ impl Writer<'_> {
             Arch::X86_64 => elf::R_X86_64_PC32,
             Arch::Aarch64 => elf::R_AARCH64_PREL32,
         };
-        for (offset, function) in frames.0.starts {
-            self.relocate_to_place(start.plus(offset), kind, places[function], 0);
+        for Relocation { offset, target, .. } in frames.0.relocations {
+            if let RelocationTarget::Symbol(function) = target {
+                self.relocate_to_place(start.plus(offset as u64), kind, places[function], 0);
+            }
         }
         Ok(())
     }
 }
 
-/// The section's bytes, and where in them the start of which function belongs.
-struct Frames {
-    bytes: EndianVec<LittleEndian>,
-    starts: Vec<(u64, usize)>,
+/// The bytes of a section that gimli writes, and the addresses that belong in them.
+#[derive(Clone)]
+pub(super) struct Relocatable {
+    pub(super) bytes: EndianVec<LittleEndian>,
+    pub(super) relocations: Vec<Relocation>,
 }
 
-impl RelocateWriter for Frames {
+impl Default for Relocatable {
+    fn default() -> Self {
+        Self { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() }
+    }
+}
+
+impl RelocateWriter for Relocatable {
     type Writer = EndianVec<LittleEndian>;
 
     fn writer(&self) -> &Self::Writer {
@@ -64,8 +73,6 @@ impl RelocateWriter for Frames {
     }
 
     fn relocate(&mut self, relocation: Relocation) {
-        if let RelocationTarget::Symbol(function) = relocation.target {
-            self.starts.push((relocation.offset as u64, function));
-        }
+        self.relocations.push(relocation);
     }
 }

@@ -13,7 +13,7 @@ use super::Translator;
 use super::values::Lowered;
 
 /// The alignment of the stack, and so the most that Cranelift gives to a slot.
-pub(super) const STACK_ALIGNMENT: u32 = 16;
+pub(crate) const STACK_ALIGNMENT: u32 = 16;
 
 /// The largest shift that an addressing mode applies to its index.
 const MAX_INDEX_SHIFT: u32 = 3;
@@ -53,6 +53,18 @@ impl Address {
 impl Translator<'_> {
     pub(super) fn alloca(&mut self, inst: Inst, size: u64, align: u32) {
         self.values[inst.value()] = Lowered::Address(self.new_slot(size as u32, align));
+    }
+
+    /// The slots of the variables that a debugger is told about, with their alignments.
+    pub(super) fn variable_slots(&self) -> Vec<(Value, clif::StackSlot, u32)> {
+        let locals = self.func.frame.iter().flat_map(|frame| &frame.locals);
+        let slot = |value: Value| match self.values[value] {
+            Lowered::Address(Address { base: Base::Slot(slot, align), .. }) => {
+                Some((value, slot, align))
+            }
+            _ => None,
+        };
+        locals.filter_map(|local| slot(local.slot?)).collect()
     }
 
     pub(super) fn new_slot(&mut self, size: u32, align: u32) -> Address {

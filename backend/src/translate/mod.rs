@@ -24,9 +24,10 @@ use cranelift_codegen::ir::{self as clif, InstBuilder};
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext};
-use jib_ir::{Arch, Attributes, Block, Function, Inst, Module, Op, Type, Value};
+use jib_ir::{Arch, Attributes, Block, Function, Inst, Loc, Module, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::address::STACK_ALIGNMENT;
 use self::entry::Frame;
 use self::values::{Lowered, Parts};
 use crate::link::Target;
@@ -38,6 +39,10 @@ pub(crate) struct Translation {
     pub(crate) targets: Vec<Target>,
     /// Whether it reads its frame pointer.
     pub(crate) needs_frame_pointer: bool,
+    /// For a debugger, the positions that its source locations index.
+    pub(crate) locs: Vec<Loc>,
+    /// For a debugger, each slot with its alignment.
+    pub(crate) slots: Vec<(Value, clif::StackSlot, u32)>,
 }
 
 /// Writes `func` into the empty `output`.
@@ -65,15 +70,22 @@ pub(crate) fn translate(
         nearby_constants: FxHashMap::default(),
         frame: Frame::default(),
         targets: Vec::new(),
+        locs: Vec::new(),
         names: FxHashMap::default(),
         callees: FxHashMap::default(),
         signatures: FxHashMap::default(),
     };
     translator.body();
-    let Translator { mut builder, targets, frame, .. } = translator;
+    let slots = translator.variable_slots();
+    let Translator { mut builder, targets, frame, locs, .. } = translator;
     builder.seal_all_blocks();
     builder.finalize(machine.isa(false).frontend_config());
-    Ok(Translation { targets, needs_frame_pointer: frame.is_read })
+    Ok(Translation {
+        targets,
+        needs_frame_pointer: frame.is_read || !slots.is_empty(),
+        locs,
+        slots,
+    })
 }
 
 struct Translator<'a> {
@@ -90,6 +102,7 @@ struct Translator<'a> {
     nearby_constants: FxHashMap<Value, clif::Value>,
     frame: Frame,
     targets: Vec<Target>,
+    locs: Vec<Loc>,
     names: FxHashMap<Target, clif::UserExternalNameRef>,
     callees: FxHashMap<(Target, clif::SigRef), clif::FuncRef>,
     signatures: FxHashMap<clif::Signature, clif::SigRef>,
@@ -110,9 +123,18 @@ impl<'a> Translator<'a> {
             for inst in func.insts(block) {
                 // Phis, and whatever was fused with an earlier instruction, have their value.
                 if matches!(self.values[inst.value()], Lowered::Nothing) {
+                    self.locate(func.loc(inst));
                     self.inst(inst);
                 }
             }
+        }
+    }
+
+    /// Marks the instructions that follow with a position, if a debugger is to know it.
+    fn locate(&mut self, loc: Loc) {
+        if self.module.debug.is_some() && loc.is_known() && self.locs.last() != Some(&loc) {
+            self.builder.set_srcloc(clif::SourceLoc::new(self.locs.len() as u32));
+            self.locs.push(loc);
         }
     }
 

@@ -158,6 +158,11 @@ impl Lowering<'_> {
         })
     }
 
+    /// The address of a local's slot, if it has been given one.
+    pub fn existing_slot(&self, local: LocalId) -> Option<Value> {
+        self.locals[local].address
+    }
+
     pub fn note_setting(&mut self, local: LocalId, setting: Setting) {
         self.locals[local].setting = setting;
     }
@@ -195,6 +200,9 @@ impl Lowering<'_> {
             self.return_statement(None, &[]);
         }
         self.ir.func.remove_unreachable_blocks();
+        if self.context.options.debug_locals {
+            self.describe_frame();
+        }
 
         let func = &mut *self.ir.func;
         let is_code = |&inst: &Inst| !matches!(func.op(inst), Op::Alloca { .. });

@@ -13,6 +13,7 @@ mod bits;
 mod builtin;
 mod call;
 mod condition;
+mod debug;
 mod expr;
 mod function;
 mod overflow;
@@ -25,7 +26,7 @@ mod variadic;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use jib_ir::{Arch, FileId, Loc, Module, Symbol, Symbols};
-use jib_syntax::{SourceMap, Span};
+use jib_syntax::{Names, SourceMap, Span};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -38,16 +39,20 @@ use side_stack::SideStack;
 const FUNCTIONS_PER_TASK: usize = 16;
 
 /// Lowers the symbols that `unit` needs.
-pub fn lower(mut unit: Unit, sources: &SourceMap, options: &Options) -> Module {
+pub fn lower(mut unit: Unit, names: &Names, sources: &SourceMap, options: &Options) -> Module {
     let arch = if options.target.is_aarch64() { Arch::Aarch64 } else { Arch::X86_64 };
     let mut module = Module::new(arch);
     let positions = Positions::new(sources, &mut module.files);
     let ir_symbols = symbols::declare(&mut unit, &mut module, &positions, options);
+    if options.debug_info {
+        debug::describe_symbols(&unit, names, options, &ir_symbols, &mut module);
+    }
     let side_stack = SideStack::declare(&mut module.symbols);
     let bodies = take_bodies(&mut unit);
 
     let symbols = &module.symbols;
-    let context = Context { unit: &unit, options, positions, symbols, ir_symbols, side_stack };
+    let context =
+        Context { unit: &unit, names, options, positions, symbols, ir_symbols, side_stack };
     let functions: Vec<_> = bodies
         .into_par_iter()
         .with_min_len(FUNCTIONS_PER_TASK)
@@ -69,6 +74,7 @@ fn take_bodies(unit: &mut Unit) -> Vec<(SymbolId, Body)> {
 /// What all functions share.
 struct Context<'a> {
     unit: &'a Unit,
+    names: &'a Names,
     options: &'a Options,
     positions: Positions<'a>,
     symbols: &'a Symbols,

@@ -100,6 +100,11 @@ impl Type {
         (self.0 >> Qualifiers::BITS) as usize
     }
 
+    /// A number that no other type of the unit has.
+    pub(crate) fn bits(self) -> u32 {
+        self.0
+    }
+
     /// The integer type of this kind.
     pub const fn int(kind: IntKind) -> Self {
         Self::at(Self::FIRST_INT + kind as usize)

@@ -7,6 +7,7 @@
 
 mod builder;
 mod check;
+pub mod debug;
 mod dominators;
 mod effects;
 pub mod eval;

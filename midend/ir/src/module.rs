@@ -6,6 +6,7 @@ use std::sync::Arc;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
+use crate::debug;
 use crate::{Effects, FileId, Function, Loc, Signature};
 
 /// A processor. Both run LP64 Linux and are little-endian.
@@ -38,6 +39,8 @@ pub struct Module {
     pub destructors: Vec<Structor>,
     /// With a profile, the count from which a block is among those that take most of the time.
     pub hot_count: Option<u64>,
+    /// Set if debugging information is wanted.
+    pub debug: Option<debug::Compilation>,
     bodies: SecondaryMap<Symbol, Option<Box<Function>>>,
 }
 
@@ -189,6 +192,8 @@ pub struct SymbolData {
     pub section: Option<String>,
     /// Where it is defined.
     pub loc: Loc,
+    /// What debuggers are told about it.
+    pub declaration: Option<Arc<debug::Declaration>>,
 }
 
 impl SymbolData {
@@ -202,6 +207,7 @@ impl SymbolData {
             inferred: None,
             section: None,
             loc: Loc::default(),
+            declaration: None,
         }
     }
 

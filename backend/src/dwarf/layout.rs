@@ -1,0 +1,67 @@
+//! Where Cranelift put the code of each source position, and each stack slot.
+
+use cranelift_codegen::CompiledCode;
+use cranelift_codegen::ir::StackSlot;
+use jib_ir::{Loc, Value};
+use rustc_hash::FxHashMap;
+
+/// What a debugger needs to know about one function's code.
+pub(crate) struct Layout {
+    /// The offsets at which the position changes, from 0.
+    rows: Vec<(u32, Loc)>,
+    slots: FxHashMap<Value, SlotPlace>,
+}
+
+/// The first address from the frame pointer plus `offset` on that has this alignment.
+#[derive(Clone, Copy)]
+pub(crate) struct SlotPlace {
+    pub(super) offset: i64,
+    pub(super) align: u32,
+}
+
+impl Layout {
+    /// `locs` holds the positions that Cranelift's source locations index. Code without one, such
+    /// as a spill, counts with the code before it.
+    pub(crate) fn new(
+        compiled: &CompiledCode,
+        start: Loc,
+        locs: &[Loc],
+        slots: &[(Value, StackSlot, u32)],
+    ) -> Self {
+        let mut rows = vec![(0, start)];
+        for range in
+            compiled.buffer.get_srclocs_sorted().iter().filter(|range| range.start < range.end)
+        {
+            let Some(&loc) = locs.get(range.loc.bits() as usize) else { continue };
+            rows.pop_if(|last| last.0 == range.start);
+            if rows.last().is_none_or(|last| last.1 != loc) {
+                rows.push((range.start, loc));
+            }
+        }
+        let place = |&(value, slot, align): &(Value, StackSlot, u32)| {
+            let frame = compiled.buffer.frame_layout()?;
+            let offset =
+                i64::from(frame.stackslots[slot].offset) - i64::from(frame.frame_to_fp_offset);
+            Some((value, SlotPlace { offset, align }))
+        };
+        Self { rows, slots: slots.iter().filter_map(place).collect() }
+    }
+
+    /// Each offset at which a position starts.
+    pub(super) fn rows(&self) -> impl Iterator<Item = (u64, Loc)> {
+        self.rows.iter().map(|&(offset, loc)| (offset.into(), loc))
+    }
+
+    /// Each stretch of code of `length` bytes, with its position.
+    pub(super) fn stretches(
+        &self,
+        length: u64,
+    ) -> impl Iterator<Item = (std::ops::Range<u64>, Loc)> {
+        let ends = self.rows().skip(1).map(|(offset, _)| offset).chain([length]);
+        self.rows().zip(ends).map(|((start, loc), end)| (start..end, loc))
+    }
+
+    pub(super) fn slot(&self, value: Value) -> Option<SlotPlace> {
+        self.slots.get(&value).copied()
+    }
+}
