@@ -17,6 +17,8 @@ pub struct PassContext<'a> {
     pub(crate) pass: &'static str,
     pub(crate) log: Log,
     pub(crate) analyses: Cache,
+    /// How many rewrites have been allowed in this function.
+    pub(crate) permits: u64,
     function: Symbol,
     rewrites: &'a AtomicU64,
 }
@@ -29,7 +31,7 @@ impl<'a> PassContext<'a> {
         rewrites: &'a AtomicU64,
     ) -> Self {
         let (log, analyses) = Default::default();
-        Self { module, options, pass: "", log, analyses, function, rewrites }
+        Self { module, options, pass: "", log, analyses, permits: 0, function, rewrites }
     }
 
     /// An analysis of the function as it is now, computed unless the last one still holds. The
@@ -93,6 +95,7 @@ impl<'a> PassContext<'a> {
             }
             self.log.last_rewrite = Some(self.new_remark(event, loc, Explanation::default()));
         }
+        self.permits += 1;
         self.note(event, loc, explain);
         true
     }

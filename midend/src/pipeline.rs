@@ -49,8 +49,42 @@ static WITHIN_FUNCTIONS: &[&Pass] = &[
     &dse::PASS,
     &dce::AGGRESSIVE,
     &simplify_cfg::PASS,
+    &LOOPS,
     // From here on the prover would understand less.
     &division::PASS,
+    &LOOP_SHAPING,
     &inline_sqrt::PASS,
     &sink::PASS,
 ];
+
+/// Takes checks out of loops, and then makes the most of the loops that are free of them.
+static LOOPS: Pass = Pass::function("loops", |func, cx| {
+    if cx.cycles(func).is_empty() {
+        return;
+    }
+    let tidy: &[&Pass] = &[&instcombine::PASS, &simplify_cfg::PASS];
+    let reconsider: &[&Pass] =
+        &[&simplify_cfg::PASS, &sroa::PASS, &instcombine::PASS, &gvn::PASS, &simplify_cfg::PASS];
+    cx.run_then(func, &[&loops::unroll::PASS], reconsider);
+    // Before rotation a loop's bound is loaded first, and its body runs only after the test.
+    cx.run_then(func, &[&loops::version::PASS], &[&gvn::PASS, &instcombine::PASS]);
+    cx.run_then(func, &[&loops::split::PASS], reconsider);
+    cx.run(func, &[&loops::rotate::PASS, &simplify_cfg::PASS, &loops::licm::PASS]);
+    cx.run_then(func, &[&loops::unswitch::PASS], tidy);
+    cx.run(func, &[&instcombine::PASS, &simplify_cfg::PASS, &loops::idiom::PASS]);
+    cx.run_then(
+        func,
+        &[&loops::vectorize::PASS, &loops::carry::PASS],
+        &[&simplify_cfg::PASS, &gvn::PASS, &instcombine::PASS],
+    );
+    cx.run(func, &[&dce::AGGRESSIVE, &simplify_cfg::PASS]);
+});
+
+/// Gives loops the addresses and counters that the machine likes.
+static LOOP_SHAPING: Pass = Pass::function("loop-shaping", |func, cx| {
+    if !cx.cycles(func).is_empty() {
+        let tidy: &[&Pass] = &[&dce::AGGRESSIVE, &gvn::PASS, &loops::licm::PASS];
+        cx.run_then(func, &[&loops::strength_reduce::PASS], tidy);
+        cx.run(func, &[&simplify_cfg::PASS]);
+    }
+});

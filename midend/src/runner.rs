@@ -116,6 +116,7 @@ impl<'a> Runner<'a> {
             }
         }
         let edit_one = |func: &mut Function| {
+            func.frame = None;
             let mut cx = PassContext::new(module, self.options, func.symbol(), &self.rewrites);
             cx.pass = self.module_pass;
             let result = edit(func, &mut cx);
@@ -158,6 +159,15 @@ impl PassContext<'_> {
         }
         self.tidy(func);
         self.pass = outer;
+    }
+
+    /// Runs passes, and then the follow-ups if the first ones asked for any rewrite.
+    pub(crate) fn run_then(&mut self, func: &mut Function, passes: &[&Pass], follow_ups: &[&Pass]) {
+        let before = self.permits;
+        self.run(func, passes);
+        if self.permits != before {
+            self.run(func, follow_ups);
+        }
     }
 
     fn tidy(&mut self, func: &mut Function) {
