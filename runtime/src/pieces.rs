@@ -13,8 +13,15 @@ pub struct Piece {
 }
 
 /// All pieces.
-pub const PIECES: &[Piece] = &[Piece {
-    name: "check.c",
-    source: include_str!("../c/check.c"),
-    provides: &["__jib_check_failed"],
-}];
+pub const PIECES: &[Piece] = &[
+    Piece {
+        name: "check.c",
+        source: include_str!("../c/check.c"),
+        provides: &["__jib_check_failed"],
+    },
+    Piece {
+        name: "side_stack.c",
+        source: include_str!("../c/side_stack.c"),
+        provides: &["__jib_stack_allocate", "__jib_stack_top"],
+    },
+];

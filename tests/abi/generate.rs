@@ -45,11 +45,16 @@ struct Leaf {
 
 impl Type {
     fn scalar(spelling: &'static str) -> Self {
-        Self { spelling: spelling.into(), leaves: vec![Leaf { path: String::new(), spelling, width: None }] }
+        Self {
+            spelling: spelling.into(),
+            leaves: vec![Leaf { path: String::new(), spelling, width: None }],
+        }
     }
 
     fn leaves_under(&self, prefix: &str) -> impl Iterator<Item = Leaf> {
-        self.leaves.iter().map(move |leaf| Leaf { path: format!("{prefix}{}", leaf.path), ..leaf.clone() })
+        self.leaves
+            .iter()
+            .map(move |leaf| Leaf { path: format!("{prefix}{}", leaf.path), ..leaf.clone() })
     }
 }
 
@@ -60,7 +65,8 @@ pub struct Program {
 }
 
 pub fn program(seed: u64, functions: usize) -> Program {
-    let mut generator = Generator { rng: Rng::with_seed(seed), header: PRELUDE.into(), records: Vec::new() };
+    let mut generator =
+        Generator { rng: Rng::with_seed(seed), header: PRELUDE.into(), records: Vec::new() };
     (0..functions).for_each(|_| generator.add_record());
     let (mut caller, mut callee, mut main) = (String::new(), String::new(), String::new());
     for index in 0..functions {
@@ -103,7 +109,8 @@ impl Generator {
         let is_union = self.one_in(6);
         let uniform = self.one_in(3).then(|| self.rng.choice(["float", "double"]).unwrap());
         let (mut members, mut leaves) = (String::new(), Vec::new());
-        let count = if self.one_in(25) { 0 } else { self.rng.usize(1..=3) + usize::from(self.one_in(4)) };
+        let count =
+            if self.one_in(25) { 0 } else { self.rng.usize(1..=3) + usize::from(self.one_in(4)) };
         let active = self.rng.usize(..count.max(1));
         for index in 0..count {
             let member = self.member(&format!("m{index}"), uniform, &mut members);
@@ -116,16 +123,23 @@ impl Generator {
             2 => " __attribute__((aligned(16)))",
             _ => "",
         };
-        let spelling = format!("{} r{}", if is_union { "union" } else { "struct" }, self.records.len());
+        let spelling =
+            format!("{} r{}", if is_union { "union" } else { "struct" }, self.records.len());
         writeln!(self.header, "{spelling} {{{members} }}{attribute};").unwrap();
         self.records.push(Type { spelling, leaves });
     }
 
-    fn member(&mut self, name: &str, uniform: Option<&'static str>, text: &mut String) -> Vec<Leaf> {
+    fn member(
+        &mut self,
+        name: &str,
+        uniform: Option<&'static str>,
+        text: &mut String,
+    ) -> Vec<Leaf> {
         if uniform.is_none() && self.one_in(6) {
             let (spelling, bits) = self.rng.choice(INTEGERS).unwrap();
             if self.one_in(4) {
-                write!(text, " {spelling} : {};", self.rng.u32(..2) * self.rng.u32(1..=bits)).unwrap();
+                write!(text, " {spelling} : {};", self.rng.u32(..2) * self.rng.u32(1..=bits))
+                    .unwrap();
             }
             let width = self.rng.u32(1..=bits);
             write!(text, " {spelling} {name} : {width};").unwrap();
@@ -155,7 +169,9 @@ impl Generator {
     fn constant(&mut self, leaf: &Leaf) -> String {
         let bits = self.rng.u64(..);
         match (leaf.spelling, leaf.width) {
-            (spelling, Some(width)) if spelling.starts_with("unsigned") => format!("{}ul", bits >> (64 - width)),
+            (spelling, Some(width)) if spelling.starts_with("unsigned") => {
+                format!("{}ul", bits >> (64 - width))
+            }
             (_, Some(width)) => format!("(long){}ul", (bits as i64 >> (64 - width)) as u64),
             ("float" | "double", _) => format!("{}.25", bits % 100_000),
             ("_Bool", _) => format!("{}", bits % 2),
@@ -187,7 +203,8 @@ impl Generator {
             if index < named {
                 parameters.push(format!("{spelling} {variable}"));
             } else {
-                writeln!(receives, "    {spelling} {variable} = va_arg(list, {spelling});").unwrap();
+                writeln!(receives, "    {spelling} {variable} = va_arg(list, {spelling});")
+                    .unwrap();
             }
             if index + 1 == named {
                 parameters.push("...".into());
@@ -203,7 +220,11 @@ impl Generator {
         writeln!(self.header, "{prototype};").unwrap();
         writeln!(callee, "{prototype} {{\n{receives}{send}    return result;\n}}").unwrap();
 
-        let target = if self.one_in(4) { format!("(typeof({name}) *volatile){{{name}}}") } else { name.into() };
+        let target = if self.one_in(4) {
+            format!("(typeof({name}) *volatile){{{name}}}")
+        } else {
+            name.into()
+        };
         let call = format!("    {} result = {target}({});", result.spelling, arguments.join(", "));
         writeln!(caller, "static void call_{name}(void) {{\n{sends}{call}\n{receive}}}").unwrap();
     }
