@@ -1,3 +1,24 @@
-//! The `jibc` command.
+//! The `jibc` command: arguments, jobs, linking and printing.
+//!
+//! It knows nothing of how anything is compiled, and it is the only crate that prints.
 
-fn main() {}
+mod cli;
+mod commands;
+mod compile;
+mod messages;
+mod settings;
+mod system;
+
+use std::process::ExitCode;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    let result = messages::catch_internal_errors(|| commands::dispatch(cli::parse()?));
+    system::cleanup::release_all();
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => messages::report_failure(&error),
+    }
+}

@@ -52,6 +52,18 @@ pub enum Visibility {
     Protected,
 }
 
+impl Visibility {
+    /// The visibility that a pragma, an attribute or a flag calls `name`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        match name {
+            "default" => Some(Self::Default),
+            "hidden" | "internal" => Some(Self::Hidden),
+            "protected" => Some(Self::Protected),
+            _ => None,
+        }
+    }
+}
+
 /// Defines an enum of fixed tokens with their spellings, which `logos` sees if `$is_lexed`.
 macro_rules! fixed_tokens {
     ($(#[$doc:meta])* $kind:ident, is_lexed = $is_lexed:tt:

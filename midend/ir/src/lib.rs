@@ -5,6 +5,7 @@
 //!
 //! This crate knows no C, no pass and no code generator.
 
+mod blame;
 mod builder;
 mod check;
 pub mod debug;
@@ -13,6 +14,7 @@ mod effects;
 pub mod eval;
 mod function;
 mod int;
+mod link;
 mod loc;
 mod module;
 mod op;
@@ -21,12 +23,14 @@ pub mod text;
 mod types;
 mod verify;
 
+pub use blame::Blame;
 pub use builder::Builder;
 pub use check::{CheckKind, CheckTest};
 pub use dominators::Dominators;
 pub use effects::{ArgumentSet, Effects, Reach};
 pub use function::{Block, Const, CopyMap, Def, Edge, Function, Inst, Use, Value, Values};
 pub use int::Int;
+pub use link::LinkError;
 pub use loc::{FileId, InlineSite, InlinedCall, Loc};
 pub use module::{
     Arch, Attributes, Initializer, Linkage, Module, Relocation, Structor, Symbol, SymbolData,

@@ -171,12 +171,9 @@ impl Preprocessor<'_> {
         let stack = &mut self.pragmas.visibilities;
         match action.text(&self.names) {
             b"pop" => _ = stack.pop(),
-            b"push" => stack.push(match inside_parentheses(rest)?.first()?.text(&self.names) {
-                b"default" => Visibility::Default,
-                b"hidden" | b"internal" => Visibility::Hidden,
-                b"protected" => Visibility::Protected,
-                _ => return None,
-            }),
+            b"push" => stack.push(Visibility::from_name(
+                &inside_parentheses(rest)?.first()?.display(&self.names),
+            )?),
             _ => return None,
         }
         Some(Pragma::Visibility(stack.last().copied()))

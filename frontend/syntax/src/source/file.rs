@@ -70,6 +70,11 @@ impl SourceFile {
         (line as u32, offset - starts[line])
     }
 
+    /// The offset of a line, if the file has it.
+    pub(crate) fn line_start(&self, line: u32) -> Option<u32> {
+        self.line_starts().get(line as usize).copied()
+    }
+
     /// The offsets of a line, without its line feed.
     pub(crate) fn line_range(&self, line: u32) -> Range<usize> {
         let starts = self.line_starts();

@@ -130,6 +130,25 @@ impl SourceMap {
         marks.map(|mark| &*mark.name)
     }
 
+    /// The span of the byte that has this [`location`](Self::location). It searches all files.
+    pub fn span_at(&self, file: &str, line: u32, column: u32) -> Option<Span> {
+        let inclusions =
+            self.starts.iter().zip(&self.regions).filter_map(|(&base, region)| match region {
+                Region::File(inclusion) => Some((base, inclusion)),
+                Region::Macro(_) => None,
+            });
+        let marks = inclusions.flat_map(|(base, inclusion)| {
+            inclusion.marks.iter().map(move |mark| (base, inclusion, mark))
+        });
+        marks.filter(|(.., mark)| &*mark.name == file).find_map(|(base, inclusion, mark)| {
+            let physical_line = mark.physical_line.checked_add(line.checked_sub(mark.line)?)?;
+            let start = base + inclusion.file.line_start(physical_line)? + column.checked_sub(1)?;
+            let span = Span { start, end: start + 1 };
+            let found = self.location(span);
+            ((found.file, found.line) == (file, line)).then_some(span)
+        })
+    }
+
     /// Whether a macro's body produced the start of `span`.
     pub fn is_from_macro(&self, span: Span) -> bool {
         self.expansion_at(span.start).is_some()

@@ -3,8 +3,8 @@
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
-use super::{Block, Def, Edge, Function, Inst, Value, Values};
-use crate::{Flags, InlineSite, InlinedCall, Loc, Op, Type};
+use super::{Block, Const, Def, Edge, Function, Inst, Value, Values};
+use crate::{Flags, InlineSite, InlinedCall, Loc, Op, Symbol, Type};
 
 /// Which copy stands for which original.
 #[derive(Clone, Debug, Default)]
@@ -101,6 +101,29 @@ impl Function {
         let cuttings = callee.reverse_postorder().into_iter().map(|b| callee.cut(b)).collect();
         self.plant(cuttings, &mut map, relocate);
         map
+    }
+
+    /// Makes this the body of `symbol` in another module, whose symbols and files have other numbers.
+    pub(crate) fn transplant(
+        &mut self,
+        symbol: Symbol,
+        rename: impl Fn(Symbol) -> Symbol,
+        relocate: impl Fn(Loc) -> Loc,
+    ) {
+        self.symbol = symbol;
+        self.constants.clear();
+        for (value, node) in &mut self.nodes {
+            node.loc = relocate(node.loc);
+            if let Def::Const(constant) = &mut node.def {
+                if let Const::Symbol(symbol) = constant {
+                    *symbol = rename(*symbol);
+                }
+                self.constants.insert((node.ty, *constant), value);
+            }
+        }
+        for inlined in self.inlined_calls.values_mut() {
+            *inlined = InlinedCall { callee: rename(inlined.callee), call: relocate(inlined.call) };
+        }
     }
 
     fn cut(&self, block: Block) -> Cutting {

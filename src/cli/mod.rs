@@ -1,0 +1,69 @@
+//! The command line, from which the help, the completions and the manual page are made too.
+
+mod flags;
+mod rewrite;
+
+use std::ffi::OsString;
+
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+pub use flags::{BuildFlags, DependencyFlags, Emit, Flags, Ordered};
+
+const EXAMPLES: &str = "\
+The usual flags of cc work too, among them -std=, -Wall, -Werror, -fPIC, -shared,
+-static, -pthread, -include, -isystem, -MD, -Wl, and @FILE.
+
+Examples:
+  jibc run sieve.c -- 1000               build with checks at -O2, and run
+  jibc -O2 -g main.c util.c -o app -lm   build as cc would
+  jibc pgo app.c -o app -- input.txt     train on an input, and rebuild
+  make CC=jibc                           build an existing project";
+
+/// A compiler for checked C that proves most of its checks away
+#[derive(Parser)]
+#[command(name = "jibc", version, after_help = EXAMPLES)]
+#[command(args_conflicts_with_subcommands = true, args_override_self = true)]
+#[command(disable_help_subcommand = true, disable_version_flag = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub build: BuildFlags,
+}
+
+/// What `jibc` does besides standing in for `cc`.
+#[derive(Subcommand)]
+pub enum Command {
+    /// Build at -O2 and run
+    Run {
+        #[command(flatten)]
+        build: BuildFlags,
+        /// The program's arguments
+        #[arg(last = true, value_name = "ARGS")]
+        arguments: Vec<OsString>,
+    },
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, in roff
+    Man,
+}
+
+/// Reads the process's arguments. After `--help` or a usage error, the process ends here.
+pub fn parse() -> Result<Cli> {
+    let definition = Cli::command();
+    let arguments = rewrite::rewrite(std::env::args_os().skip(1).collect(), &definition)?;
+    let arguments = std::iter::once("jibc".into()).chain(arguments);
+    let parsed = definition.try_get_matches_from(arguments);
+    match parsed.and_then(|matches| Cli::from_arg_matches(&matches)) {
+        Ok(cli) => Ok(cli),
+        Err(error) => {
+            _ = error.print();
+            // Like cc, and unlike clap, fail with 1.
+            std::process::exit(error.use_stderr().into())
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! One module for each thing that `jibc` can be asked to do.
+
+mod cc;
+mod query;
+mod run;
+
+use anyhow::Result;
+use clap::CommandFactory;
+
+use crate::cli::{Cli, Command};
+use crate::system::output;
+
+/// Does what the command line says.
+pub fn dispatch(cli: Cli) -> Result<()> {
+    match cli.command {
+        None => cc::execute(&cli.build),
+        Some(Command::Run { build, arguments }) => run::execute(&build, &arguments),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "jibc", &mut script);
+            output::print(&script)
+        }
+        Some(Command::Man) => {
+            let mut page = Vec::new();
+            clap_mangen::Man::new(Cli::command()).render(&mut page)?;
+            output::print(&page)
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! From a source file to a module.
+
+use std::fs::File;
+
+use anyhow::{Context, Result, anyhow};
+use jib_frontend::syntax::preprocess::{self, Preprocessed, TextOptions};
+use jib_frontend::syntax::{SourceFile, SourceMap, WarningPragmas};
+use jib_ir::Module;
+
+use super::{Build, Job};
+use crate::messages::Reported;
+use crate::settings::{Language, Source};
+use crate::system::output;
+
+/// What later stages need in order to point into a module's source.
+#[derive(Default)]
+pub struct Origin {
+    pub sources: SourceMap,
+    pub warning_pragmas: WarningPragmas,
+}
+
+impl Build<'_> {
+    pub(super) fn translate(&self, source: &Source, job: &mut Job) -> Result<(Module, Origin)> {
+        if source.language == Language::Ir {
+            return Ok((self.read_ir(source)?, Origin::default()));
+        }
+        let Preprocessed { tokens, names, sources, warning_pragmas, .. } =
+            self.preprocess(source, job)?;
+        let (module, diagnostics) = self.timings.stage("parsing, checking and lowering", || {
+            jib_frontend::compile(tokens, names, &sources, &self.settings.frontend)
+        });
+        job.messages.add(diagnostics, &sources, &warning_pragmas);
+        job.messages.check()?;
+        Ok((module.ok_or(Reported)?, Origin { sources, warning_pragmas }))
+    }
+
+    pub(super) fn preprocess(&self, source: &Source, job: &mut Job) -> Result<Preprocessed> {
+        let (file, options) = (read(source)?, self.options_for(source));
+        let mut unit = self.timings.stage("preprocessing", || {
+            preprocess::preprocess(file, &options, jib_frontend::supports)
+        });
+        self.conclude(source, &mut unit, job)?;
+        Ok(unit)
+    }
+
+    pub(super) fn preprocess_to_text(
+        &self,
+        source: &Source,
+        form: TextOptions,
+        job: &mut Job,
+    ) -> Result<Vec<u8>> {
+        let (file, options) = (read(source)?, self.options_for(source));
+        let (text, mut unit) = self.timings.stage("preprocessing", || {
+            preprocess::preprocess_to_text(file, &options, jib_frontend::supports, form)
+        });
+        self.conclude(source, &mut unit, job)?;
+        self.discard(unit);
+        Ok(text)
+    }
+
+    fn options_for(&self, source: &Source) -> preprocess::Options {
+        let mut options = self.settings.preprocessor.clone();
+        options.is_preprocessed |= source.language == Language::PreprocessedC;
+        options
+    }
+
+    /// Reports on preprocessing, and makes the rule for make now that the headers are known.
+    fn conclude(&self, source: &Source, unit: &mut Preprocessed, job: &mut Job) -> Result<()> {
+        job.messages.add(
+            std::mem::take(&mut unit.diagnostics),
+            &unit.sources,
+            &unit.warning_pragmas,
+        );
+        job.messages.check()?;
+        let mut outputs = vec![self.output_for(source)];
+        if let Some(options) = &self.settings.dependencies {
+            let path = options.path(source, self.settings);
+            outputs.push(path.clone());
+            job.files.push((path, options.rule(source, &unit.dependencies, self.settings)?));
+        }
+        let headers =
+            unit.dependencies.iter().filter(|header| !header.is_system).map(|header| &*header.path);
+        output::ensure_distinct(outputs, headers.chain([&*source.path]))
+    }
+
+    fn read_ir(&self, source: &Source) -> Result<Module> {
+        let file = read(source)?;
+        let text = String::from_utf8_lossy(file.text());
+        let module = self.timings.stage("reading IR", || jib_ir::text::read(&text));
+        module.map_err(|error| anyhow!("{}:{error}", file.path().display()))
+    }
+}
+
+fn read(source: &Source) -> Result<SourceFile> {
+    let file = if source.is_standard_input() {
+        SourceFile::read("<stdin>", std::io::stdin().lock(), 0)
+    } else {
+        File::open(&source.path)
+            .and_then(|file| SourceFile::read(&source.path, &file, file.metadata()?.len()))
+    };
+    file.with_context(|| format!("cannot read '{}'", source.path.display()))
+}

@@ -1,0 +1,183 @@
+//! Runs the stages of a build, one job for each source.
+//!
+//! ```text
+//! source -> front -> module -> optimise -> generate -> object -> the system's linker
+//! ```
+//!
+//! When an optimised program is built in one command, the modules are first joined into one.
+
+mod dependencies;
+mod front;
+mod generate;
+mod optimize;
+mod timing;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use jib_backend::Emit;
+use jib_ir::Module;
+use rayon::prelude::*;
+
+use crate::messages::{self, Messages, Reported};
+use crate::settings::{Goal, Input, Settings, Source};
+use crate::system::{cleanup, linker, output, threads};
+pub use dependencies::DependencyOptions;
+use front::Origin;
+use timing::Timings;
+
+/// Does all that `settings` asks for.
+pub fn build(settings: &Settings) -> Result<()> {
+    let build = Build { settings, timings: Timings::start() };
+    build.check_outputs()?;
+    threads::start(settings.jobs);
+    let result = match settings.goal {
+        Goal::Program => build.program(),
+        _ => build.for_each_source(|source, job| build.stop_early(source, job)).map(drop),
+    };
+    if settings.reports_time {
+        messages::print(&build.timings.report());
+    }
+    result
+}
+
+/// What the jobs of a build share.
+struct Build<'a> {
+    settings: &'a Settings,
+    timings: Timings,
+}
+
+/// What one job has to say and to write. Both wait for it to end, and keep the order of the sources.
+struct Job<'a> {
+    messages: Messages<'a>,
+    files: Vec<(PathBuf, Vec<u8>)>,
+}
+
+impl Build<'_> {
+    /// Compiles one source as far as the goal, which is not a program.
+    fn stop_early(&self, source: &Source, job: &mut Job) -> Result<()> {
+        let bytes = match self.settings.goal {
+            Goal::Dependencies => return self.preprocess(source, job).map(drop),
+            Goal::Check => return self.translate(source, job).map(drop),
+            Goal::Text(options) => self.preprocess_to_text(source, options, job)?,
+            Goal::Listing(form) => self.listing(self.optimized(source, job)?, form)?,
+            Goal::Objects | Goal::Program => {
+                self.generate(self.optimized(source, job)?, Emit::Object)?
+            }
+        };
+        job.files.push((self.output_for(source), bytes));
+        Ok(())
+    }
+
+    fn program(&self) -> Result<()> {
+        let objects = if self.settings.optimizes {
+            self.whole_program()?.into_iter().collect()
+        } else {
+            self.for_each_source(|source, job| {
+                self.generate(self.optimized(source, job)?, Emit::Object)
+            })?
+        };
+        cleanup::release_job_slots();
+        self.timings.stage("linking", || {
+            let directory = cleanup::scratch_directory()?;
+            let paths: Vec<_> =
+                (0..objects.len()).map(|index| directory.join(format!("{index}.o"))).collect();
+            for (path, bytes) in paths.iter().zip(&objects) {
+                output::write_in_place(path, bytes)
+                    .with_context(|| format!("cannot write '{}'", path.display()))?;
+            }
+            linker::link(self.settings, &paths, self.program_path())
+        })
+    }
+
+    /// One object for all the sources, if there are any.
+    fn whole_program(&self) -> Result<Option<Vec<u8>>> {
+        let units = self.for_each_source(|source, job| self.translate(source, job))?;
+        let (modules, origins): (Vec<Module>, Vec<Origin>) = units.into_iter().unzip();
+        let mut modules = modules.into_iter();
+        let Some(mut program) = modules.next() else { return Ok(None) };
+        self.timings.stage("joining modules", || {
+            modules.try_for_each(|module| program.link(module))?;
+            if let Some(is_named_outside) = linker::outside_names(self.settings) {
+                program.internalize(is_named_outside);
+            }
+            anyhow::Ok(())
+        })?;
+        let mut messages = Messages::new(self.settings);
+        self.optimize(&mut program, &origins, &mut messages);
+        messages.print()?;
+        self.generate(program, Emit::Object).map(Some)
+    }
+
+    fn optimized(&self, source: &Source, job: &mut Job) -> Result<Module> {
+        let (mut module, origin) = self.translate(source, job)?;
+        self.optimize(&mut module, &[origin], &mut job.messages);
+        job.messages.check()?;
+        Ok(module)
+    }
+
+    /// Runs `step` on all sources in parallel. Those that succeed write their files even if
+    /// others fail, as with `cc`.
+    fn for_each_source<T: Send>(
+        &self,
+        step: impl Fn(&Source, &mut Job) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let run = |source: &Source| {
+            let mut job = Job { messages: Messages::new(self.settings), files: Vec::new() };
+            let result =
+                step(source, &mut job).inspect_err(|error| job.messages.add_failure(error));
+            (job, result.ok())
+        };
+        let outcomes: Vec<_> =
+            self.settings.sources().into_par_iter().with_max_len(1).map(run).collect();
+        let count = outcomes.len();
+        let mut results = Vec::new();
+        for (job, result) in outcomes {
+            if let (Ok(()), Some(result)) = (job.messages.print(), result) {
+                job.files.iter().try_for_each(|(path, bytes)| output::write(path, bytes))?;
+                results.push(result);
+            }
+        }
+        ensure!(results.len() == count, Reported);
+        Ok(results)
+    }
+
+    fn program_path(&self) -> &Path {
+        self.settings.output.as_deref().unwrap_or(Path::new("a.out"))
+    }
+
+    fn output_for(&self, source: &Source) -> PathBuf {
+        match (&self.settings.output, self.settings.output_extension) {
+            (Some(path), _) => path.clone(),
+            _ if self.settings.goal == Goal::Program => self.program_path().into(),
+            (None, Some(extension)) => source.derived_name(extension),
+            (None, None) => "-".into(),
+        }
+    }
+
+    /// Refuses, before any work is done, to write two results to one file or one over an input.
+    fn check_outputs(&self) -> Result<()> {
+        let Settings { goal, inputs, output, .. } = self.settings;
+        let sources = self.settings.sources();
+        ensure!(
+            sources.len() <= 1 || output.is_none() || matches!(goal, Goal::Program | Goal::Check),
+            "'-o' names one file, but each of the {} sources has its own output",
+            sources.len()
+        );
+        let inputs = inputs.iter().filter_map(Input::path);
+        match goal {
+            Goal::Program => output::ensure_distinct([self.program_path().into()], inputs),
+            _ => output::ensure_distinct(
+                sources.iter().map(|source| self.output_for(source)),
+                inputs,
+            ),
+        }
+    }
+
+    /// Drops what a job is done with, unless the process is about to end and can save the time.
+    fn discard<T>(&self, large: T) {
+        if self.settings.sources().len() == 1 {
+            std::mem::forget(large);
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! What the flags of a build mean.
+//!
+//! A flag that only tunes another compiler is accepted. One that promises a protection that Jib
+//! does not give draws a warning, and one that would change the program's meaning is an error.
+
+mod features;
+mod inputs;
+mod target;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use jib_frontend::syntax::preprocess::{self, Prelude, Standard, TextOptions};
+use jib_frontend::syntax::{Diagnostic, Span, WarningPolicy};
+
+use crate::cli::{BuildFlags, Emit, Flags, Ordered};
+use crate::compile::DependencyOptions;
+use crate::messages::{self, Messages};
+pub use inputs::{Input, Language, Source};
+
+/// Where a build stops.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    /// `-M`: only the rule for make.
+    Dependencies,
+    /// `-E`.
+    Text(TextOptions),
+    /// `-fsyntax-only`.
+    Check,
+    /// `--emit` or `-S`.
+    Listing(Emit),
+    /// `-c`.
+    Objects,
+    /// An executable or a shared library.
+    Program,
+}
+
+/// Everything about one build.
+#[derive(Clone)]
+pub struct Settings {
+    pub goal: Goal,
+    pub inputs: Vec<Input>,
+    pub output: Option<PathBuf>,
+    /// The extension of an output that is named after its source; otherwise it is printed.
+    pub output_extension: Option<&'static str>,
+    pub dependencies: Option<DependencyOptions>,
+    pub optimizes: bool,
+    /// Whether libm is linked, if it is needed, without `-lm`.
+    pub links_math: bool,
+
+    pub preprocessor: preprocess::Options,
+    pub frontend: jib_frontend::Options,
+    pub optimizer: jib_midend::Options,
+    pub backend: jib_backend::Options,
+
+    pub warnings: WarningPolicy,
+    pub max_errors: usize,
+    pub use_color: bool,
+    pub is_verbose: bool,
+    pub reports_time: bool,
+    pub jobs: Option<usize>,
+    /// What is to be said about the flags themselves.
+    complaints: Vec<Diagnostic>,
+}
+
+impl Settings {
+    /// Interprets `build`, and prints any warnings about it. `default_level` stands in for `-O`.
+    pub fn new(build: &BuildFlags, default_level: &str) -> Result<Self> {
+        let flags = &*build.flags;
+        let goal = goal(flags);
+        let mut settings = Self {
+            goal,
+            inputs: inputs::classify(build, goal)?,
+            output: flags.output.clone(),
+            output_extension: (goal == Goal::Objects).then_some("o"),
+            dependencies: DependencyOptions::new(&flags.dependencies),
+            optimizes: false,
+            links_math: false,
+            preprocessor: preprocessor_options(build)?,
+            frontend: jib_frontend::Options { debug_info: flags.debug, ..Default::default() },
+            optimizer: optimizer_options(flags)?,
+            backend: jib_backend::Options {
+                verify: flags.optimizer.verify_each,
+                ..Default::default()
+            },
+            warnings: WarningPolicy::default(),
+            max_errors: 20,
+            use_color: messages::wants_color(),
+            is_verbose: flags.verbose,
+            reports_time: false,
+            jobs: flags.jobs.map(usize::from),
+            complaints: Vec::new(),
+        };
+        settings.warnings.is_silent = flags.no_warnings;
+        flags.warnings.iter().for_each(|flag| settings.warnings.add_flag(flag));
+        settings.set_level(flags.level.as_deref().unwrap_or(default_level))?;
+        settings.set_target(flags)?;
+        flags.features.iter().try_for_each(|feature| settings.set_feature(feature))?;
+        if flags.assembly_only && flags.emit.is_none() && matches!(goal, Goal::Listing(_)) {
+            settings.output_extension = Some("s");
+            settings
+                .warn("'-S' writes a listing to read, which an assembler does not accept".into());
+        }
+        settings.finish(flags);
+
+        let complaints = std::mem::take(&mut settings.complaints);
+        let mut messages = Messages::new(&settings);
+        complaints.into_iter().for_each(|complaint| messages.add_placeless(complaint));
+        messages.print()?;
+        Ok(settings)
+    }
+
+    /// The files to compile.
+    pub fn sources(&self) -> Vec<&Source> {
+        let sources = self.inputs.iter().filter_map(|input| match input {
+            Input::Source(source) => Some(source),
+            Input::Object(_) | Input::LinkerFlag(_) => None,
+        });
+        sources.collect()
+    }
+
+    fn set_level(&mut self, level: &str) -> Result<()> {
+        self.optimizer.optimize_size = matches!(level, "s" | "z");
+        self.optimizes = match level {
+            "0" | "g" => false,
+            "s" | "z" | "fast" => true,
+            _ => {
+                level.parse::<u8>().ok().with_context(|| format!("unknown level '-O{level}'"))? > 0
+            }
+        };
+        Ok(())
+    }
+
+    /// Derives what depends on several flags.
+    fn finish(&mut self, flags: &Flags) {
+        if flags.pthread {
+            self.predefine("_REENTRANT");
+            self.inputs.push(Input::LinkerFlag("-pthread".into()));
+        }
+        // All code is fit for a shared library, so `-fPIC` changes nothing else.
+        let is_for_library =
+            flags.features.iter().any(|feature| feature.eq_ignore_ascii_case("pic"));
+        let names =
+            ["PIC", "pic", "PIE", "pie"].into_iter().take(if is_for_library { 2 } else { 4 });
+        names.for_each(|name| self.predefine(&format!("__{name}__=2")));
+        self.frontend.standard = self.preprocessor.standard;
+        self.frontend.gnu89_inline |= self.preprocessor.standard == Standard::C89;
+        self.frontend.target = jib_frontend::Target {
+            architecture: self.preprocessor.architecture,
+            char_is_signed: self.preprocessor.char_is_signed(),
+        };
+        self.optimizer.time_passes = self.reports_time;
+        if self.goal != Goal::Program {
+            for input in self.inputs.clone() {
+                if let Input::Object(path) = input {
+                    self.warn(format!("'{}' is not used, since nothing is linked", path.display()));
+                }
+            }
+        }
+    }
+
+    /// Defines a macro ahead of those of `-D`, which may then replace it.
+    fn predefine(&mut self, definition: &str) {
+        self.preprocessor.prelude.insert(0, Prelude::Define(definition.into()));
+    }
+
+    fn warn(&mut self, message: String) {
+        self.complaints.push(Diagnostic::warning(
+            "unused-command-line-argument",
+            Span::default(),
+            message,
+        ));
+    }
+
+    /// Warns of a flag whose promise is not kept.
+    fn warn_of_no_effect(&mut self, flag: &str) {
+        self.warn(format!("'{flag}' has no effect: Jib does not provide it"));
+    }
+}
+
+fn goal(flags: &Flags) -> Goal {
+    if flags.dependencies.only || flags.dependencies.only_user {
+        Goal::Dependencies
+    } else if flags.preprocess_only {
+        Goal::Text(TextOptions {
+            omits_line_markers: flags.preprocessor.no_line_markers,
+            keeps_definitions: flags.preprocessor.keep_definitions,
+            is_only_macros: flags.preprocessor.only_macros,
+        })
+    } else if flags.features.iter().any(|feature| feature == "syntax-only") {
+        Goal::Check
+    } else if let Some(form) = flags.emit.or(flags.assembly_only.then_some(Emit::Asm)) {
+        Goal::Listing(form)
+    } else if flags.compile_only {
+        Goal::Objects
+    } else {
+        Goal::Program
+    }
+}
+
+fn preprocessor_options(build: &BuildFlags) -> Result<preprocess::Options> {
+    let (flags, own) = (&build.flags, &build.flags.preprocessor);
+    let (standard, is_strict) =
+        flags.standard.as_deref().map_or(Ok(Default::default()), standard)?;
+    let macros = build.ordered.iter().filter_map(|item| match item {
+        Ordered::Define(text) => Some(Prelude::Define(text.to_string_lossy().into())),
+        Ordered::Undefine(text) => Some(Prelude::Undefine(text.to_string_lossy().into())),
+        _ => None,
+    });
+    let with_environment = |given: &[PathBuf], variable| {
+        let list = std::env::var_os(variable).filter(|list| !list.is_empty());
+        given.iter().cloned().chain(list.iter().flat_map(std::env::split_paths)).collect()
+    };
+    let timestamp = std::env::var("SOURCE_DATE_EPOCH").ok().filter(|text| !text.is_empty());
+    Ok(preprocess::Options {
+        standard,
+        is_strict,
+        prelude: macros.chain(own.include.iter().cloned().map(Prelude::Include)).collect(),
+        quote_directories: own.iquote.clone(),
+        user_directories: with_environment(&flags.include_directories, "CPATH"),
+        system_directories: with_environment(&own.isystem, "C_INCLUDE_PATH"),
+        last_directories: own.idirafter.clone(),
+        sysroot: flags.sysroot.clone(),
+        no_standard_directories: own.nostdinc,
+        builtin_headers: jib_runtime::HEADERS,
+        lists_missing_headers: flags.dependencies.generated && goal(flags) == Goal::Dependencies,
+        timestamp: timestamp
+            .map(|text| text.parse())
+            .transpose()
+            .context("SOURCE_DATE_EPOCH is not a number")?,
+        ..Default::default()
+    })
+}
+
+/// The edition that `-std=` names, and whether it is the strict one.
+fn standard(name: &str) -> Result<(Standard, bool)> {
+    let edition = ["gnu", "c", "iso9899:"].iter().find_map(|prefix| name.strip_prefix(prefix));
+    let standard = match edition.unwrap_or_default() {
+        "89" | "90" | "1990" | "199409" => Standard::C89,
+        "99" | "9x" | "1999" => Standard::C99,
+        "11" | "1x" | "2011" => Standard::C11,
+        "17" | "18" | "2017" | "2018" => Standard::C17,
+        "23" | "2x" | "2024" => Standard::C23,
+        _ => bail!(
+            "unknown standard '-std={name}'; Jib knows c89, c99, c11, c17, c23 and their gnu forms"
+        ),
+    };
+    Ok((standard, !name.starts_with("gnu")))
+}
+
+fn optimizer_options(flags: &Flags) -> Result<jib_midend::Options> {
+    let own = &flags.optimizer;
+    for name in &own.disable_pass {
+        ensure!(jib_midend::find_pass(name).is_some(), "there is no pass called '{name}'");
+    }
+    Ok(jib_midend::Options {
+        disabled: own.disable_pass.clone(),
+        rewrite_limit: own.rewrite_limit,
+        verify_each: own.verify_each,
+        ..Default::default()
+    })
+}

@@ -1,0 +1,103 @@
+//! Links through the system's C compiler, which knows where the start files and libraries are.
+
+use std::ffi::{CString, OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{emulator, output};
+use crate::settings::{Input, Settings};
+
+/// Names the driver to link with.
+const DRIVER_VARIABLE: &str = "JIB_LINKER";
+/// Set for the driver, so that a `cc` which turns out to be jibc does not call itself for ever.
+const NESTED_VARIABLE: &str = "JIB_IS_LINKING";
+
+/// Flags that bring in no code but the C library's, and that export nothing.
+const CLOSED_FLAGS: &[&str] =
+    &["-lm", "-lc", "-lpthread", "-pthread", "-ldl", "-lrt", "-pie", "-no-pie", "-s"];
+
+/// Links `objects`, which stand for the first sources, with the other inputs.
+pub fn link(settings: &Settings, objects: &[PathBuf], program: &Path) -> Result<()> {
+    let mut objects = objects.iter();
+    let mut command = driver(settings)?;
+    if settings.is_verbose {
+        command.arg("-v");
+    }
+    for input in &settings.inputs {
+        match input {
+            Input::Source(_) => command.args(objects.next()),
+            // A name must not be taken for a flag or a response file.
+            Input::Object(path) if path.to_string_lossy().starts_with(['-', '@']) => {
+                command.arg(Path::new(".").join(path))
+            }
+            Input::Object(path) => command.arg(path),
+            Input::LinkerFlag(flag) => command.arg(flag),
+        };
+    }
+    if settings.links_math {
+        command.args(["-Wl,--as-needed", "-lm"]);
+    }
+    output::replace(program, |draft| run(command.arg("-o").arg(draft)))
+}
+
+/// Lets the driver answer a question such as `-print-search-dirs`.
+pub fn ask(settings: &Settings, question: &OsStr) -> Result<()> {
+    run(driver(settings)?.arg(question))
+}
+
+/// If the sources and the C library are the whole program, a test of whether anything outside
+/// the sources may name a symbol of theirs.
+///
+/// The C library does name some: a program can replace `malloc`, or define `opterr`. All of those
+/// are reserved names or ones that the library itself exports, as the copy on this machine tells.
+pub fn outside_names(settings: &Settings) -> Option<impl Fn(&str) -> bool> {
+    let is_closed = settings.inputs.iter().all(|input| match input {
+        Input::Source(_) => true,
+        Input::Object(_) => false,
+        Input::LinkerFlag(flag) => CLOSED_FLAGS.iter().any(|closed| flag == closed),
+    });
+    if !is_closed
+        || settings.preprocessor.sysroot.is_some()
+        || std::env::var_os(DRIVER_VARIABLE).is_some()
+    {
+        return None;
+    }
+    // SAFETY: loading libm has no effect on this program. A search in it covers libc too.
+    let library = unsafe { libc::dlopen(c"libm.so.6".as_ptr(), libc::RTLD_LAZY) };
+    (!library.is_null()).then_some(move |name: &str| {
+        // SAFETY: the handle is never closed, and the address is not used.
+        let is_exported = |name: CString| unsafe { !libc::dlsym(library, name.as_ptr()).is_null() };
+        name == "main" || name.starts_with('_') || CString::new(name).map_or(true, is_exported)
+    })
+}
+
+fn driver(settings: &Settings) -> Result<Command> {
+    let architecture = settings.preprocessor.architecture;
+    ensure!(
+        std::env::var_os(NESTED_VARIABLE).is_none(),
+        "jibc links through 'cc', which is jibc itself here; set {DRIVER_VARIABLE} to gcc or clang"
+    );
+    let mut command = Command::new(std::env::var_os(DRIVER_VARIABLE).unwrap_or_else(|| {
+        if emulator::is_needed(architecture) {
+            format!("{}-gcc", architecture.triple()).into()
+        } else {
+            OsString::from("cc")
+        }
+    }));
+    command.env(NESTED_VARIABLE, "1");
+    if let Some(root) = &settings.preprocessor.sysroot {
+        command.arg("--sysroot").arg(root);
+    }
+    Ok(command)
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    let name = command.get_program().display().to_string();
+    let status = command.status().with_context(|| {
+        format!("cannot run '{name}', which jibc needs to link; install it, or name another in {DRIVER_VARIABLE}")
+    })?;
+    ensure!(status.success(), "linking with '{name}' failed ({status})");
+    Ok(())
+}

@@ -1,0 +1,7 @@
+//! The operating system: files, signals, threads and other programs.
+
+pub mod cleanup;
+pub mod emulator;
+pub mod linker;
+pub mod output;
+pub mod threads;
