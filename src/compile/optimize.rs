@@ -1,8 +1,8 @@
 //! Runs the mid-end, and reports what it found out about the program.
 
-use jib_frontend::syntax::Diagnostic;
+use jib_frontend::syntax::{Diagnostic, Severity, Span};
 use jib_ir::{Loc, Module};
-use jib_midend::{Event, Runner};
+use jib_midend::{Event, Remark, Runner};
 
 use super::Build;
 use super::front::Origin;
@@ -21,6 +21,14 @@ impl Build<'_> {
         let mut runner = Runner::new(&self.settings.optimizer);
         self.timings.stage("optimising", || jib_midend::optimize(module, &mut runner));
         self.timings.add_passes(&runner.log.stats);
+        if let Some(Remark { pass, function, loc, event, .. }) = &runner.log.last_rewrite {
+            let (event, function) = (event.name(), module.symbols.name(*function));
+            let note = format!(
+                "the last rewrite was '{event}' by {pass}, in '{function}' at line {}",
+                loc.line
+            );
+            messages.add_placeless(Diagnostic::new(Severity::Note, Span::default(), note));
+        }
 
         let failures = runner.log.remarks.iter().filter(|remark| {
             // One caller's arguments prove nothing about the function, and may never be passed.

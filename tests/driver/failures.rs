@@ -1,0 +1,78 @@
+//! When a build goes wrong, it says why, overwrites no source and leaves nothing behind.
+
+use std::os::unix::process::ExitStatusExt;
+
+use crate::folder::{Folder, HELLO, JIBC};
+
+#[test]
+fn an_output_never_replaces_an_input() {
+    let folder =
+        Folder::with(&[("t.c", &format!("#include \"t.h\"\n{HELLO}")), ("t.h", "/* mine */")]);
+    folder.run("ln t.c same.c; ln -s t.c link.c; jibc -c t.c");
+    for arguments in [
+        "t.c -o t.c",
+        "-c t.c -o ./same.c",
+        "-E link.c -o t.c",
+        "-c t.c -o t.h",
+        "-c t.c -MD -MF t.c",
+        "t.o -o t.o",
+    ] {
+        folder.refuses(&format!("jibc {arguments}"), "would overwrite the input");
+    }
+    assert!(folder.read("t.c").ends_with(HELLO) && folder.read("t.h") == "/* mine */");
+}
+
+#[test]
+fn a_forgotten_output_name_does_not_cost_a_source() {
+    let folder = Folder::with(&[("main.c", HELLO), ("util.c", HELLO)]);
+    folder.refuses("jibc -o main.c util.c", "would overwrite the source 'main.c'");
+    assert_eq!(folder.read("main.c"), HELLO);
+}
+
+#[test]
+fn errors_in_several_files_come_in_order() {
+    let folder =
+        Folder::with(&[("a.c", "int a = b;"), ("b.c", "#error second"), ("good.c", HELLO)]);
+    let (status, _, stderr) = folder.try_run("jibc a.c missing.c b.c good.c");
+    let places = ["a.c:1:9: error", "cannot read 'missing.c'", "b.c:1:1: error"]
+        .map(|part| stderr.find(part).expect(&stderr));
+    assert!(status == Some(1) && places.is_sorted() && !stderr.contains('\x1B'), "{stderr}");
+    assert_eq!(folder.entries(), ["a.c", "b.c", "good.c"]);
+}
+
+#[test]
+fn a_full_disk_keeps_the_old_output() {
+    let folder = Folder::with(&[
+        ("t.c", "char data[99999] = {[99998] = 1}; int main(void) { return 0; }"),
+        ("t.o", "old"),
+    ]);
+    folder.refuses("jibc -c t.c -o /dev/full", "No space left on device");
+    folder.refuses("jibc -E t.c >/dev/full", "No space left on device");
+    folder.refuses("ulimit -f 8; jibc -c t.c", "cannot write 't.o': File too large");
+    folder.refuses("ulimit -f 8; jibc t.c", "File too large");
+    folder.refuses("jibc -c t.c -o nowhere/t.o", "cannot write 'nowhere/t.o'");
+    assert_eq!(folder.read("t.o"), "old");
+}
+
+#[test]
+fn a_missing_or_failing_linker_is_named() {
+    let folder = Folder::with(&[("t.c", HELLO), ("a.out", "old")]);
+    folder.write_script("half", "for last; do :; done; echo half >\"$last\"; exit 3");
+    folder.refuses("JIB_LINKER=absent jibc t.c", "cannot run 'absent'");
+    folder.refuses("JIB_LINKER=./half jibc t.c", "linking with './half' failed");
+    folder.refuses("JIB_LINKER=jibc jibc t.c", "jibc itself");
+    assert_eq!(folder.read("a.out"), "old");
+}
+
+#[test]
+fn an_interrupt_removes_the_temporary_files() {
+    let folder = Folder::with(&[("t.c", HELLO)]);
+    let wait = "for i in $(seq 100); do kill -0 $PPID 2>/dev/null && sleep 0.1; done";
+    folder.write_script(
+        "slow",
+        &format!("for last; do :; done; echo half >\"$last\"; kill -TERM $PPID; {wait}"),
+    );
+    let status = folder.command(JIBC).arg("t.c").env("JIB_LINKER", "./slow").status().unwrap();
+    assert_eq!(status.signal(), Some(15));
+    assert_eq!(folder.entries(), ["slow", "t.c"]);
+}

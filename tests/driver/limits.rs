@@ -1,0 +1,44 @@
+//! Input that is made to explode gets a diagnostic that names the limit, in little memory.
+
+use crate::folder::Folder;
+
+#[track_caller]
+fn check(source: &str, message: &str) {
+    let folder = Folder::with(&[("t.c", source)]);
+    folder.refuses("ulimit -v 8388608; jibc -c t.c", message);
+}
+
+/// Macros `m0` to `m40`, each made of the one before by `body`.
+fn tower(parameters: &str, bottom: &str, body: impl Fn(&str) -> String) -> String {
+    let levels = (1..=40).map(|level| {
+        format!("#define m{level}{parameters} {}\n", body(&format!("m{}", level - 1)))
+    });
+    format!("#define m0{parameters} {bottom}\n{}", levels.collect::<String>())
+}
+
+#[test]
+fn macros_that_double() {
+    let message = "expansion exceeds the limit";
+    check(&(tower("", "1,", |inner| format!("{inner} {inner}")) + "m40"), message);
+    check(&(tower("(x)", "x", |inner| format!("{inner}(x x)")) + "m40(1)"), message);
+    check(&(tower("(x)", "x", |inner| format!("{inner}(x##x)")) + "m40(a)"), message);
+    check(&(tower("(x)", "x", |inner| format!("{inner}(#x)")) + "m40(a)"), message);
+}
+
+#[test]
+fn deep_nesting_in_the_preprocessor() {
+    let nest = |open: &str, depth| format!("{}1{}", open.repeat(depth), ")".repeat(depth));
+    check(&format!("#if {}\n#endif", nest("(", 200_000)), "deeper than the limit of 1000");
+    check(&format!("#define f(x) x\n{}", nest("f(", 1500)), "deeper than the limit of 1000");
+    check(&format!("#define f(x) x\n{}", nest("f(", 200_000)), "the limit of");
+}
+
+#[test]
+fn a_file_that_includes_itself() {
+    check("#include __FILE__\n#include __FILE__\n", "deeper than the limit of 200");
+}
+
+#[test]
+fn an_endless_file() {
+    check("#include \"/dev/zero\"", "larger than the limit of 256 MiB");
+}

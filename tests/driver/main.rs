@@ -1,0 +1,11 @@
+//! The `jibc` command as users and their build systems call it.
+
+mod build_systems;
+mod dependencies;
+mod encodings;
+mod failures;
+mod flags;
+mod folder;
+mod includes;
+mod limits;
+mod whole_program;
