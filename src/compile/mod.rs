@@ -164,14 +164,19 @@ impl Build<'_> {
             "'-o' names one file, but each of the {} sources has its own output",
             sources.len()
         );
-        let inputs = inputs.iter().filter_map(Input::path);
-        match goal {
-            Goal::Program => output::ensure_distinct([self.program_path().into()], inputs),
-            _ => output::ensure_distinct(
-                sources.iter().map(|source| self.output_for(source)),
-                inputs,
-            ),
+        let outputs = sources.iter().map(|source| self.output_for(source)).chain(output.clone());
+        output::ensure_distinct(outputs, inputs.iter().filter_map(Input::path))?;
+        // `jibc -o main.c util.c` is a slip of the tab key.
+        if let (Some(path), Goal::Objects | Goal::Program) = (output, goal) {
+            let is_source =
+                path.extension().is_some_and(|extension| extension == "c" || extension == "h");
+            ensure!(
+                !(is_source && path.is_file()),
+                "the output would overwrite the source '{}'",
+                path.display()
+            );
         }
+        Ok(())
     }
 
     /// Drops what a job is done with, unless the process is about to end and can save the time.

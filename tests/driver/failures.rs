@@ -13,7 +13,7 @@ fn an_output_never_replaces_an_input() {
         "t.c -o t.c",
         "-c t.c -o ./same.c",
         "-E link.c -o t.c",
-        "-c t.c -o t.h",
+        "-E t.c -o t.h",
         "-c t.c -MD -MF t.c",
         "t.o -o t.o",
     ] {
