@@ -36,6 +36,14 @@ impl Names {
         self.find(text).unwrap_or_else(|| Name(self.identifiers.insert_full(text.into()).0 as u32))
     }
 
+    /// Like [`intern`](Self::intern), without the cost of decoding.
+    #[inline]
+    pub(crate) fn intern_ascii(&mut self, text: &[u8]) -> Name {
+        assert!(text.is_ascii());
+        // SAFETY: ASCII is UTF-8.
+        self.intern(unsafe { str::from_utf8_unchecked(text) })
+    }
+
     /// The name spelled `text`, if it has been seen.
     pub fn find(&self, text: &str) -> Option<Name> {
         self.identifiers.get_index_of(text).map(|index| Name(index as u32))

@@ -160,6 +160,8 @@ fixed_tokens! {
 
 fixed_tokens! {
     /// A punctuator (C17 6.4.6).
+    // As wide as the other payloads of a token, which can then be moved as two words.
+    #[repr(u32)]
     #[derive(logos::Logos)]
     #[logos(utf8 = false)]
     Punct, is_lexed = true:

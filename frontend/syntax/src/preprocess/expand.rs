@@ -42,7 +42,7 @@ pub(super) struct Arguments {
 
 impl Preprocessor<'_> {
     /// The next token that is not a macro call.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_expanded(&mut self) -> PpToken {
         let mut has_space = false;
         loop {
@@ -65,7 +65,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_unexpanded(&mut self) -> PpToken {
         let state = &mut self.expansions;
         while let Some((name, _)) = state.active.pop_if(|(_, floor)| *floor >= state.pending.len())
@@ -119,18 +119,24 @@ impl Preprocessor<'_> {
     }
 
     /// Counts work towards the limits, and tells whether preprocessing goes on.
+    #[inline]
     pub(super) fn spend(&mut self, work: usize) -> bool {
         let state = &mut self.expansions;
         state.work += work;
-        let message = if state.work - state.work_before_call > MAX_WORK_PER_CALL {
-            format!("this macro's expansion exceeds the limit of {MAX_WORK_PER_CALL} tokens")
-        } else if state.work > MAX_WORK {
+        if state.work - state.work_before_call > MAX_WORK_PER_CALL || state.work > MAX_WORK {
+            self.stop_expanding();
+        }
+        !self.is_stopped
+    }
+
+    #[cold]
+    fn stop_expanding(&mut self) {
+        let message = if self.expansions.work > MAX_WORK {
             format!("the macro expansions in this file exceed the limit of {MAX_WORK} tokens")
         } else {
-            return !self.is_stopped;
+            format!("this macro's expansion exceeds the limit of {MAX_WORK_PER_CALL} tokens")
         };
         self.stop(Diagnostic::error(self.expansions.origin, message));
-        false
     }
 
     pub(super) fn take_buffer(&mut self) -> Vec<PpToken> {
@@ -143,6 +149,7 @@ impl Preprocessor<'_> {
     }
 
     /// Replaces the call that starts with `token`, and tells whether there is one.
+    #[inline(never)]
     fn expand(&mut self, name: Name, token: PpToken) -> bool {
         let definition = match self.macros[name].clone() {
             Binding::Undefined => return false,

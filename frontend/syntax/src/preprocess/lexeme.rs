@@ -31,8 +31,11 @@ impl Lexeme {
     /// The lexeme that starts `text`, which is not empty, and its length.
     ///
     /// Before C23, `1'2'` is a number and a character constant.
-    #[inline]
+    #[inline(always)]
     pub fn scan(text: &[u8], has_digit_separators: bool) -> (Self, usize) {
+        if matches!(text[0], b'(' | b')' | b',' | b';' | b'=' | b'*' | b'-' | b'#') {
+            return Self::scan_punct(text);
+        }
         let mut lexer = Self::lexer(text);
         match lexer.next() {
             Some(Ok(Self::Number)) if !has_digit_separators => {
@@ -43,6 +46,7 @@ impl Lexeme {
         }
     }
 
+    #[inline]
     fn scan_punct(text: &[u8]) -> (Self, usize) {
         let mut lexer = Punct::lexer(text);
         match (lexer.next(), text) {
@@ -55,10 +59,10 @@ impl Lexeme {
     }
 
     /// The token spelled `text`, unless this is a comment.
-    #[inline]
+    #[inline(always)]
     pub fn to_kind(self, text: &[u8], names: &mut Names) -> Option<Kind> {
         Some(match self {
-            Self::Identifier => Kind::Identifier(names.intern(str::from_utf8(text).ok()?)),
+            Self::Identifier => Kind::Identifier(names.intern_ascii(text)),
             Self::ExtendedIdentifier => match extended_identifier(text) {
                 Some(text) => Kind::Identifier(names.intern(&text)),
                 None => Kind::Stray(names.intern_spelling(text)),

@@ -143,11 +143,24 @@ impl Lexer {
     /// Passes over white space and comments, and tells whether there were any.
     #[inline]
     pub fn skip_blank(&mut self) -> bool {
+        let (text, start) = (self.file.text(), self.offset);
+        let spaces = text[start..].iter().take_while(|&&byte| byte == b' ').count();
+        self.offset += spaces;
+        let has_more = matches!(text.get(self.offset), Some(..b' ' | b'\\' | b'/'));
+        (has_more && self.skip_any_blank()) || spaces > 0
+    }
+
+    fn skip_any_blank(&mut self) -> bool {
         let mut has_space = false;
         loop {
             let text = self.file.text();
             match text.get(self.offset) {
-                Some(b' ' | b'\t' | b'\r' | 0x0B | 0x0C) => self.offset += 1,
+                Some(b' ' | b'\t' | b'\r' | 0x0B | 0x0C) => {
+                    self.offset += 1 + text[self.offset + 1..]
+                        .iter()
+                        .take_while(|&&byte| byte == b' ')
+                        .count();
+                }
                 Some(b'\n') if !self.is_in_directive => {
                     self.offset += 1;
                     self.is_at_line_start = true;

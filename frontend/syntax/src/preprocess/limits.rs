@@ -1,6 +1,6 @@
 //! Bounds on what the preprocessor does, far above what real code needs.
 //!
-//! For scale: SQLite's amalgamation has 0.8 million tokens, and its macros produce 1 million more.
+//! For scale: SQLite's amalgamation has 0.7 million tokens after preprocessing.
 
 /// Files that are open at once; gcc's default.
 pub(super) const MAX_INCLUDE_DEPTH: usize = 200;
