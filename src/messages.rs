@@ -139,3 +139,18 @@ pub fn catch_internal_errors(command: impl FnOnce() -> Result<()>) -> Result<()>
         Err(InternalError(format!("{place}: {cause}")).into())
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_internal_error_names_the_innermost_stage_and_its_function() {
+        let pass = || Blame::during("sccp", Some("parse"), || panic!("a broken invariant"));
+        let result = catch_internal_errors(|| Blame::during("optimising", None, pass));
+        drop(panic::take_hook());
+        let text = result.unwrap_err().to_string();
+        assert!(text.starts_with("internal error in sccp, on the function 'parse'"), "{text}");
+        assert!(text.contains("a broken invariant") && text.contains("-E -o bug.i"), "{text}");
+    }
+}
