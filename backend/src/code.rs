@@ -10,7 +10,7 @@ use cranelift_codegen::isa::unwind::{UnwindInfo, systemv};
 use cranelift_codegen::{CodegenError, Context, FinalizedMachReloc, FinalizedRelocTarget};
 use cranelift_entity::EntityRef;
 use cranelift_frontend::FunctionBuilderContext;
-use jib_ir::{Function, Linkage, Module, Symbol};
+use jib_ir::{Blame, Function, Linkage, Module, Symbol};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use crate::dwarf::Layout;
@@ -62,10 +62,10 @@ pub(crate) fn compile_all(
         || Worker { machine, emit, context: Context::new(), builder: Default::default() };
     let mut results: Vec<_> = (jobs.into_iter().par_bridge())
         .map_init(new_worker, |worker, (index, func)| {
-            let result = worker.compile(index, modules[index], func).map_err(|error| {
-                let function = modules[index].symbols.name(func.symbol()).into();
-                Error::Function { function, reason: explain(error) }
-            });
+            let name = modules[index].symbols.name(func.symbol());
+            let compile = || worker.compile(index, modules[index], func);
+            let result = Blame::during("generating code", Some(name), compile)
+                .map_err(|error| Error::Function { function: name.into(), reason: explain(error) });
             ((index, func.symbol()), result)
         })
         .collect();

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::time::{Duration, Instant};
 
-use jib_ir::{Attributes, Function, Module, Symbol};
+use jib_ir::{Attributes, Blame, Function, Module, Symbol};
 use rayon::prelude::*;
 
 use crate::passes::{Pass, Run};
@@ -88,7 +88,7 @@ impl<'a> Runner<'a> {
                 Run::Module(run) if self.options.enables(group[0]) => {
                     let start = Instant::now();
                     self.module_pass = group[0].name;
-                    run(module, self);
+                    Blame::during(self.module_pass, None, || run(module, self));
                     self.log.stats_of(group[0].name).time += start.elapsed();
                 }
                 Run::Module(_) => {}
@@ -119,7 +119,8 @@ impl<'a> Runner<'a> {
             func.frame = None;
             let mut cx = PassContext::new(module, self.options, func.symbol(), &self.rewrites);
             cx.pass = self.module_pass;
-            let result = edit(func, &mut cx);
+            let name = module.symbols.name(func.symbol());
+            let result = Blame::during(cx.pass, Some(name), || edit(func, &mut cx));
             (result, cx.log)
         };
         let outcomes: Vec<(T, Log)> = match self.options.rewrite_limit {
@@ -151,8 +152,10 @@ impl PassContext<'_> {
             let Run::Function(run) = pass.run else { panic!("{} is no function pass", pass.name) };
             let start = self.options.time_passes.then(Instant::now);
             self.pass = pass.name;
-            self.tidy(func);
-            run(func, self);
+            Blame::during(pass.name, Some(self.module.symbols.name(func.symbol())), || {
+                self.tidy(func);
+                run(func, self);
+            });
             if let Some(start) = start {
                 self.log.stats_of(pass.name).time += start.elapsed();
             }

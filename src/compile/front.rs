@@ -6,6 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use jib_frontend::syntax::preprocess::{self, Preprocessed, TextOptions};
 use jib_frontend::syntax::{SourceFile, SourceMap, WarningPragmas};
 use jib_ir::Module;
+use jib_ir::debug::Compilation;
 
 use super::{Build, Job};
 use crate::messages::Reported;
@@ -31,7 +32,12 @@ impl Build<'_> {
         });
         job.messages.add(diagnostics, &sources, &warning_pragmas);
         job.messages.check()?;
-        Ok((module.ok_or(Reported)?, Origin { sources, warning_pragmas }))
+        let mut module = module.ok_or(Reported)?;
+        module.debug = self.settings.frontend.debug_info.then(|| Compilation {
+            source: source.path.display().to_string(),
+            directory: std::env::current_dir().unwrap_or_default().display().to_string(),
+        });
+        Ok((module, Origin { sources, warning_pragmas }))
     }
 
     pub(super) fn preprocess(&self, source: &Source, job: &mut Job) -> Result<Preprocessed> {

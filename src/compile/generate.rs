@@ -20,7 +20,8 @@ impl Build<'_> {
         }
     }
 
-    pub(super) fn generate(&self, module: Module, emit: Emit) -> Result<Vec<u8>> {
+    pub(super) fn generate(&self, mut module: Module, emit: Emit) -> Result<Vec<u8>> {
+        self.map_paths(&mut module);
         let is_needed = |piece: &&Piece| {
             piece.provides.iter().any(|name| jib_backend::refers_to(&module, name))
         };
@@ -37,6 +38,15 @@ impl Build<'_> {
         })?;
         self.discard(module);
         Ok(bytes)
+    }
+
+    /// Rewrites the paths that debuggers and failed checks show.
+    fn map_paths(&self, module: &mut Module) {
+        let of_unit =
+            module.debug.iter_mut().flat_map(|unit| [&mut unit.source, &mut unit.directory]);
+        for path in module.files.values_mut().chain(of_unit) {
+            *path = self.settings.debug_prefixes.apply(path);
+        }
     }
 
     /// None of the user's flags but the target reach the runtime.

@@ -24,7 +24,6 @@ const TUNING: &[&str] = &[
     "exceptions",
     "excess-precision",
     "expensive-optimizations",
-    "fast-math",
     "fat-lto-objects",
     "finite-math-only",
     "fp-contract",
@@ -38,7 +37,6 @@ const TUNING: &[&str] = &[
     "keep-inline-functions",
     "loop-*",
     "lto*",
-    "math-errno",
     "merge-*",
     "message-length",
     "omit-frame-pointer",
@@ -80,7 +78,6 @@ const TUNING: &[&str] = &[
     "working-directory",
     "zero-initialized-in-bss",
     "syntax-only",
-    "debug-prefix-map",
 ];
 
 /// Protections and guarantees that Jib lacks. The program is right without them.
@@ -160,10 +157,17 @@ impl Settings {
             ("function-sections", None) => self.backend.function_sections = is_on,
             ("data-sections", None) => self.backend.data_sections = is_on,
             ("preprocessed", None) => self.preprocessor.is_preprocessed = is_on,
-            ("file-prefix-map" | "macro-prefix-map", Some(value)) => {
+            ("file-prefix-map" | "macro-prefix-map" | "debug-prefix-map", Some(value)) => {
                 let (old, new) = value.split_once('=').with_context(invalid)?;
-                self.preprocessor.prefix_map.push((old.into(), new.into()));
+                if name != "debug-prefix-map" {
+                    self.preprocessor.prefix_map.add(old, new);
+                }
+                if name != "macro-prefix-map" {
+                    self.debug_prefixes.add(old, new);
+                }
             }
+            ("math-errno", None) => self.optimizer.sets_no_math_errno = !is_on,
+            ("fast-math", None) => self.optimizer.sets_no_math_errno = is_on,
             ("input-charset" | "exec-charset", Some("UTF-8" | "utf-8" | "utf8")) => {}
             ("time-report", None) => self.reports_time = is_on,
             ("max-errors" | "error-limit", Some(count)) => {

@@ -10,7 +10,7 @@ mod target;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use jib_frontend::syntax::preprocess::{self, Prelude, Standard, TextOptions};
+use jib_frontend::syntax::preprocess::{self, PrefixMap, Prelude, Standard, TextOptions};
 use jib_frontend::syntax::{Diagnostic, Span, WarningPolicy};
 
 use crate::cli::{BuildFlags, Emit, Flags, Ordered};
@@ -45,6 +45,8 @@ pub struct Settings {
     pub output_extension: Option<&'static str>,
     pub dependencies: Option<DependencyOptions>,
     pub optimizes: bool,
+    /// `-fdebug-prefix-map`.
+    pub debug_prefixes: PrefixMap,
     /// Whether libm is linked, if it is needed, without `-lm`.
     pub links_math: bool,
 
@@ -75,6 +77,7 @@ impl Settings {
             output_extension: (goal == Goal::Objects).then_some("o"),
             dependencies: DependencyOptions::new(&flags.dependencies),
             optimizes: false,
+            debug_prefixes: PrefixMap::default(),
             links_math: false,
             preprocessor: preprocessor_options(build)?,
             frontend: jib_frontend::Options { debug_info: flags.debug, ..Default::default() },
@@ -121,6 +124,7 @@ impl Settings {
 
     fn set_level(&mut self, level: &str) -> Result<()> {
         self.optimizer.optimize_size = matches!(level, "s" | "z");
+        self.optimizer.sets_no_math_errno = level == "fast";
         self.optimizes = match level {
             "0" | "g" => false,
             "s" | "z" | "fast" => true,
@@ -149,6 +153,10 @@ impl Settings {
             architecture: self.preprocessor.architecture,
             char_is_signed: self.preprocessor.char_is_signed(),
         };
+        self.frontend.debug_locals = self.frontend.debug_info && !self.optimizes;
+        if self.frontend.no_builtins {
+            self.optimizer.disabled.push("inferattrs".into());
+        }
         self.optimizer.time_passes = self.reports_time;
         if self.goal != Goal::Program {
             for input in self.inputs.clone() {

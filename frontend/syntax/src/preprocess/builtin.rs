@@ -51,11 +51,11 @@ impl Preprocessor<'_> {
         let file = || self.sources.location(token.span).file;
         let kind = match builtin {
             Builtin::Pragma => return false,
-            Builtin::File => self.string(self.remapped(file())),
+            Builtin::File => self.string(self.options.prefix_map.apply(file())),
             Builtin::FileName => self.string(file().rsplit('/').next().unwrap_or("").into()),
             Builtin::BaseFile => {
                 let main = self.files.main().path();
-                self.string(self.remapped(&main.to_string_lossy()))
+                self.string(self.options.prefix_map.apply(&main.to_string_lossy()))
             }
             Builtin::Line => self.number(self.sources.location(token.span).line),
             Builtin::Counter => {
@@ -148,13 +148,6 @@ impl Preprocessor<'_> {
             },
             _ => (is_supported && word(&operand[0])? == "gnu").into(),
         })
-    }
-
-    fn remapped(&self, path: &str) -> String {
-        let mut maps = self.options.prefix_map.iter().rev();
-        let remapped =
-            maps.find_map(|(old, new)| Some(format!("{new}{}", path.strip_prefix(old)?)));
-        remapped.unwrap_or_else(|| path.into())
     }
 
     fn time(&mut self, format: &CStr) -> Kind {

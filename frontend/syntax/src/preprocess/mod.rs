@@ -27,7 +27,7 @@ mod search;
 mod substitute;
 mod token;
 
-pub use options::{Architecture, Capability, Options, Prelude, Standard};
+pub use options::{Architecture, Capability, Options, PrefixMap, Prelude, Standard};
 pub use print::TextOptions;
 
 use crate::source::Region;

@@ -69,6 +69,24 @@ pub enum Capability {
     Feature,
 }
 
+/// New starts for paths, which keep a build independent of the folder that it runs in.
+#[derive(Clone, Debug, Default)]
+pub struct PrefixMap(Vec<(String, String)>);
+
+impl PrefixMap {
+    /// Adds a rule, which comes before the earlier ones.
+    pub fn add(&mut self, old: &str, new: &str) {
+        self.0.push((old.into(), new.into()));
+    }
+
+    /// `path` after the rule that matches it, if one does.
+    pub fn apply(&self, path: &str) -> String {
+        let mut rules = self.0.iter().rev();
+        let mapped = rules.find_map(|(old, new)| Some(format!("{new}{}", path.strip_prefix(old)?)));
+        mapped.unwrap_or_else(|| path.into())
+    }
+}
+
 /// The settings of the preprocessor.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -100,8 +118,8 @@ pub struct Options {
     pub is_preprocessed: bool,
     /// `-MG`: a header that does not exist is a dependency, not an error.
     pub lists_missing_headers: bool,
-    /// `-fmacro-prefix-map`: old and new starts of `__FILE__`; the last match counts.
-    pub prefix_map: Vec<(String, String)>,
+    /// `-fmacro-prefix-map`, for `__FILE__`.
+    pub prefix_map: PrefixMap,
     /// Seconds since 1970, for `__DATE__` and `__TIME__` to give in UTC instead of the local time.
     pub timestamp: Option<i64>,
 }
