@@ -28,7 +28,7 @@ impl Build<'_> {
         let Preprocessed { tokens, names, sources, warning_pragmas, .. } =
             self.preprocess(source, job)?;
         let (module, diagnostics) = self.timings.stage("parsing, checking and lowering", || {
-            jib_frontend::compile(tokens, names, &sources, &self.settings.frontend)
+            super::check_and_lower(tokens, names, &sources, &self.settings.frontend)
         });
         job.messages.add(diagnostics, &sources, &warning_pragmas);
         job.messages.check()?;
@@ -43,7 +43,7 @@ impl Build<'_> {
     pub(super) fn preprocess(&self, source: &Source, job: &mut Job) -> Result<Preprocessed> {
         let (file, options) = (read(source)?, self.options_for(source));
         let mut unit = self.timings.stage("preprocessing", || {
-            preprocess::preprocess(file, &options, jib_frontend::supports)
+            preprocess::preprocess(file, &options, |_, _| false)
         });
         self.conclude(source, &mut unit, job)?;
         Ok(unit)
@@ -57,7 +57,7 @@ impl Build<'_> {
     ) -> Result<Vec<u8>> {
         let (file, options) = (read(source)?, self.options_for(source));
         let (text, mut unit) = self.timings.stage("preprocessing", || {
-            preprocess::preprocess_to_text(file, &options, jib_frontend::supports, form)
+            preprocess::preprocess_to_text(file, &options, |_, _| false, form)
         });
         self.conclude(source, &mut unit, job)?;
         self.discard(unit);

@@ -59,12 +59,12 @@ impl Build<'_> {
         };
         let file = SourceFile::new(format!("<{}>", piece.name), piece.source.as_bytes());
         let Preprocessed { tokens, names, sources, .. } =
-            preprocess::preprocess(file, &options, jib_frontend::supports);
+            preprocess::preprocess(file, &options, |_, _| false);
         let target =
             jib_frontend::Target { architecture, char_is_signed: options.char_is_signed() };
         let options =
             jib_frontend::Options { target, checks: Checks::all(false), ..Default::default() };
-        let (module, diagnostics) = jib_frontend::compile(tokens, names, &sources, &options);
+        let (module, diagnostics) = super::check_and_lower(tokens, names, &sources, &options);
         module.unwrap_or_else(|| {
             let errors: String =
                 diagnostics.iter().map(|error| error.render(&sources, false)).collect();
