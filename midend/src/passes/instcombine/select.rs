@@ -71,7 +71,8 @@ impl Rules<'_> {
         let widened = |arm: Value, compared: Value| {
             arm == compared
                 || func.as_extension(arm).is_some_and(|(narrow, signed)| {
-                    narrow == compared && signed == pred.is_signed()
+                    narrow == compared
+                        && (signed == pred.is_signed() || !func.flags(arm).is_empty())
                 })
         };
         let (pred, kept, other) = match (widened(yes, a), widened(no, a)) {
@@ -99,7 +100,14 @@ impl Rules<'_> {
             (false, true) => BinOp::UMin,
             (false, false) => BinOp::UMax,
         };
-        binary(op, NONE, kept, other).filter(|_| is_bound)
+        if !is_bound {
+            return None;
+        }
+        // An arm that was not picked may be poison, so the extensions are made anew, without flags.
+        let bound = if func.as_int(other).is_some() { other } else { b };
+        let [a, bound] =
+            [a, bound].map(|value| self.build.resize(value, self.ty, pred.is_signed()));
+        binary(op, NONE, a, bound)
     }
 
     /// Whether `x pred constant` has one outcome for all `x` below `bound` and the other for all
