@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use jib_ir::{Dominators, Function, Loc, Module, Symbol};
 
 use crate::analysis::{Analysis, Cache, Cycles, Frequencies};
-use crate::{Event, Explanation, Log, Options, Remark, Threshold};
+use crate::{Event, Explanation, Log, Observer, Options, Remark, Threshold};
 
 /// The surroundings of the passes that run on one function.
 pub struct PassContext<'a> {
@@ -19,6 +19,7 @@ pub struct PassContext<'a> {
     pub(crate) analyses: Cache,
     /// How many rewrites have been allowed in this function.
     pub(crate) permits: u64,
+    pub(crate) observer: Option<Observer<'a>>,
     function: Symbol,
     rewrites: &'a AtomicU64,
 }
@@ -31,7 +32,17 @@ impl<'a> PassContext<'a> {
         rewrites: &'a AtomicU64,
     ) -> Self {
         let (log, analyses) = Default::default();
-        Self { module, options, pass: "", log, analyses, permits: 0, function, rewrites }
+        Self {
+            module,
+            options,
+            pass: "",
+            log,
+            analyses,
+            permits: 0,
+            observer: None,
+            function,
+            rewrites,
+        }
     }
 
     /// An analysis of the function as it is now, computed unless the last one still holds. The

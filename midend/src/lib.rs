@@ -11,11 +11,13 @@ mod pipeline;
 mod remark;
 mod runner;
 pub mod transform;
+mod watch;
 
 pub use context::PassContext;
 pub use jib_ir as ir;
 pub use options::{Options, Threshold, VectorUnit};
-pub use passes::{PASSES, Pass, find_pass};
+pub use passes::{PASSES, Pass, UnknownPass, find_pass, parse_passes};
 pub use pipeline::optimize;
 pub use remark::{Event, Explanation, Remark};
 pub use runner::{Log, PassStats, Runner};
+pub use watch::{Observation, Observer};

@@ -7,7 +7,7 @@ use jib_ir::{Attributes, Blame, Function, Module, Symbol};
 use rayon::prelude::*;
 
 use crate::passes::{Pass, Run};
-use crate::{Options, PassContext, Remark};
+use crate::{Observer, Options, PassContext, Remark};
 
 /// What one pass did, over all its runs.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +38,8 @@ pub struct Log {
     pub stats: Vec<PassStats>,
     /// Under a rewrite limit, the last rewrite that was allowed.
     pub last_rewrite: Option<Remark>,
+    /// What passes such as `print<domtree>` have written.
+    pub printed: String,
 }
 
 impl Log {
@@ -51,6 +53,7 @@ impl Log {
 
     fn append(&mut self, later: Log) {
         self.remarks.extend(later.remarks);
+        self.printed += &later.printed;
         self.last_rewrite = later.last_rewrite.or(self.last_rewrite.take());
         for stats in later.stats {
             let total = self.stats_of(stats.pass);
@@ -66,6 +69,8 @@ pub struct Runner<'a> {
     pub options: &'a Options,
     /// What has been reported so far.
     pub log: Log,
+    /// Sees each function after each pass.
+    pub observer: Option<Observer<'a>>,
     rewrites: AtomicU64,
     module_pass: &'static str,
 }
@@ -73,7 +78,13 @@ pub struct Runner<'a> {
 impl<'a> Runner<'a> {
     /// A runner with an empty log.
     pub fn new(options: &'a Options) -> Self {
-        Self { options, log: Log::default(), rewrites: AtomicU64::new(0), module_pass: "" }
+        Self {
+            options,
+            log: Log::default(),
+            observer: None,
+            rewrites: AtomicU64::new(0),
+            module_pass: "",
+        }
     }
 
     /// Runs passes in order. Neighbouring function passes take each function in one go.
@@ -88,7 +99,9 @@ impl<'a> Runner<'a> {
                 Run::Module(run) if self.options.enables(group[0]) => {
                     let start = Instant::now();
                     self.module_pass = group[0].name;
-                    Blame::during(self.module_pass, None, || run(module, self));
+                    Blame::during(self.module_pass, None, || {
+                        self.watch(group[0].name, module, run)
+                    });
                     self.log.stats_of(group[0].name).time += start.elapsed();
                 }
                 Run::Module(_) => {}
@@ -118,7 +131,7 @@ impl<'a> Runner<'a> {
         let edit_one = |func: &mut Function| {
             func.frame = None;
             let mut cx = PassContext::new(module, self.options, func.symbol(), &self.rewrites);
-            cx.pass = self.module_pass;
+            (cx.pass, cx.observer) = (self.module_pass, self.observer);
             let name = module.symbols.name(func.symbol());
             let result = Blame::during(cx.pass, Some(name), || edit(func, &mut cx));
             (result, cx.log)
@@ -154,7 +167,7 @@ impl PassContext<'_> {
             self.pass = pass.name;
             Blame::during(pass.name, Some(self.module.symbols.name(func.symbol())), || {
                 self.tidy(func);
-                run(func, self);
+                self.watch(func, run);
             });
             if let Some(start) = start {
                 self.log.stats_of(pass.name).time += start.elapsed();

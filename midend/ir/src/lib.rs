@@ -14,6 +14,7 @@ mod effects;
 pub mod eval;
 mod function;
 mod int;
+pub mod interp;
 mod link;
 mod loc;
 mod module;

@@ -88,3 +88,23 @@ pub static PASSES: &[&Pass] = &[
 pub fn find_pass(name: &str) -> Option<&'static Pass> {
     PASSES.iter().copied().find(|pass| pass.name == name)
 }
+
+/// A name in a list of passes that no pass has.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown pass `{0}`")]
+pub struct UnknownPass(pub String);
+
+/// The passes in a list as LLVM writes it, such as `sroa,function(gvn,dce)` or `default<O2>`.
+pub fn parse_passes(list: &str) -> Result<Vec<&'static Pass>, UnknownPass> {
+    static PIPELINE: Pass = Pass::module("default<O2>", crate::optimize);
+    let mut passes = Vec::new();
+    for item in list.split_inclusive([',', '(', ')']) {
+        match item.trim_end_matches([',', ')']).trim() {
+            "" | "module(" | "cgscc(" | "function(" | "loop(" | "loop-mssa(" => {}
+            "verify" | "default<O0>" => {}
+            "default<O1>" | "default<O2>" | "default<O3>" => passes.push(&PIPELINE),
+            name => passes.push(find_pass(name).ok_or_else(|| UnknownPass(name.into()))?),
+        }
+    }
+    Ok(passes)
+}

@@ -176,6 +176,7 @@ impl Printer<'_> {
             self.out.push_str(" unnamed_addr");
         }
         let mut unspelt = attributes - (A::USED | A::UNNAMED_ADDRESS | A::FRESH_RESULT);
+        unspelt -= A::PRIVATE_ADDRESS | A::LIBRARY;
         for (attribute, word) in ATTRIBUTES.into_iter().filter(|(a, _)| attributes.contains(*a)) {
             put!(self.out, " {word}");
             unspelt -= attribute;

@@ -54,7 +54,9 @@ impl<'s> Reader<'s> {
                 self.variable_tail(at, symbol)
             }
             Definition::Alias(symbol) => match (*at, self.typed_literal(at)?) {
-                (_, Literal::Address(target, 0)) if target != symbol => {
+                (_, Literal::Address(target, 0))
+                    if self.module.symbols.resolve(target) != symbol =>
+                {
                     self.module.symbols[symbol].kind = SymbolKind::Alias(target);
                     Ok(())
                 }
