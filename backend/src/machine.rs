@@ -14,6 +14,8 @@ const V3_FEATURES: &[&str] =
 /// A processor, with Cranelift's code generators for it.
 pub(crate) struct Machine {
     pub(crate) arch: Arch,
+    /// Whether x86 code may go beyond SSE2.
+    pub(crate) has_sse4: bool,
     plain: OwnedTargetIsa,
     framed: OwnedTargetIsa,
 }
@@ -24,7 +26,12 @@ impl Machine {
         let finish = |framed| {
             builder.finish(flags(options.verify, framed)).expect("the settings are consistent")
         };
-        Self { arch, plain: finish(false), framed: finish(true) }
+        let plain = finish(false);
+        let has_sse4 = plain
+            .isa_flags()
+            .iter()
+            .any(|flag| flag.name == "has_sse41" && flag.as_bool() == Some(true));
+        Self { arch, has_sse4, plain, framed: finish(true) }
     }
 
     /// The code generator; a `framed` one sets up a frame pointer even in a leaf function.

@@ -28,20 +28,14 @@ impl Translator<'_> {
     /// A test of a condition, negated as wished unless that would cost an instruction.
     pub(super) fn test(&mut self, condition: Value, negated: bool) -> Test {
         let func = self.func;
-        let (condition, is_flipped) = match func.as_op(condition) {
-            Some(&Op::Binary(BinOp::Xor, [inner, ones]))
-                if func.as_int(ones).is_some_and(|ones| ones.is_all_ones()) =>
-            {
-                (inner, true)
-            }
-            _ => (condition, false),
-        };
+        let (condition, is_flipped) = self.bare_condition(condition);
         let wish = negated != is_flipped;
         let test = match func.as_op(condition) {
             Some(&Op::Icmp(pred, args)) => {
                 let pred = if wish { pred.negated() } else { pred };
                 Test { value: self.icmp(pred, args), is_negated: wish }
             }
+            Some(&Op::Reduce(BinOp::Or, mask)) => self.any_lane(mask, wish),
             Some(&Op::Fcmp(pred, args)) => self.float_test(pred, args, wish),
             _ => {
                 let value = self.value(condition);
@@ -50,6 +44,24 @@ impl Translator<'_> {
             }
         };
         Test { is_negated: test.is_negated != is_flipped, ..test }
+    }
+
+    /// A condition without the freezes and negations around it, and whether that turned it round.
+    fn bare_condition(&self, mut condition: Value) -> (Value, bool) {
+        const MAX_DEPTH: usize = 4;
+        let (func, mut is_flipped) = (self.func, false);
+        for _ in 0..MAX_DEPTH {
+            match func.as_op(condition) {
+                Some(&Op::Freeze(inner)) => condition = inner,
+                Some(&Op::Binary(BinOp::Xor, [inner, ones]))
+                    if func.as_int(ones).is_some_and(|ones| ones.is_all_ones()) =>
+                {
+                    (condition, is_flipped) = (inner, !is_flipped);
+                }
+                _ => break,
+            }
+        }
+        (condition, is_flipped)
     }
 
     /// A comparison's result, as 0 or 1.

@@ -8,7 +8,7 @@ use jib_ir::{Block, Edge, Value};
 use smallvec::SmallVec;
 
 use super::Translator;
-use super::values::{Parts, members, register_type};
+use super::values::{Parts, register_types};
 
 /// The code of every illegal instruction; nothing reads it.
 pub(super) const STOP: TrapCode = TrapCode::unwrap_user(1);
@@ -25,8 +25,9 @@ impl Translator<'_> {
         let start = self.new_block(func.is_cold(block) && block != func.entry());
         self.blocks[block] = start.into();
         for phi in func.phis(block) {
-            let parts: Parts = members(func.ty(phi.value()))
-                .map(|member| self.builder.append_block_param(start, register_type(member)))
+            let parts: Parts = register_types(func.ty(phi.value()))
+                .into_iter()
+                .map(|ty| self.builder.append_block_param(start, ty))
                 .collect();
             self.define_parts(phi.value(), &parts);
         }

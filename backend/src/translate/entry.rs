@@ -5,11 +5,11 @@ use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, types};
 use cranelift_codegen::isa::CallConv;
 use jib_ir::{Arch, Function, Op, Param, Passing, Scalar, Signature, Type, Value};
 
-use super::Translator;
 use super::abi::{self, Allocation, FLOAT_REGISTERS, Location};
 use super::address::{Address, STACK_ALIGNMENT};
 use super::memory::PLAIN;
 use super::values::{Parts, members, register_type};
+use super::{Translator, vector};
 
 /// The most bytes of slots and of stack arguments that a function may have.
 const MAX_FRAME_SIZE: u64 = 1 << 30;
@@ -34,6 +34,10 @@ pub(super) struct Frame {
 pub(super) fn check_limits(func: &Function) -> Result<(), CodegenError> {
     let (mut slots, mut arguments) = (0u64, stack_argument_bytes(func.signature())?);
     for inst in func.all_insts() {
+        if !vector::is_supported(func.op(inst), func.ty(inst.value()), |value| func.ty(value)) {
+            let reason = "a vector needs 2^n lanes of at most 64 bits, and a mask has no bit cast";
+            return Err(CodegenError::Unsupported(reason.into()));
+        }
         match func.op(inst) {
             Op::Alloca { size, align } => {
                 slots = slots.saturating_add(*size).saturating_add((*align).into());

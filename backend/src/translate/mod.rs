@@ -18,6 +18,7 @@ mod memory;
 mod returns_twice;
 mod switch;
 mod values;
+mod vector;
 
 use cranelift_codegen::CodegenError;
 use cranelift_codegen::ir::{self as clif, InstBuilder};
@@ -63,6 +64,7 @@ pub(crate) fn translate(
         module,
         func,
         arch: machine.arch,
+        has_sse4: machine.has_sse4,
         builder: FunctionBuilder::new(output, scratch),
         blocks: SecondaryMap::with_capacity(func.block_capacity()),
         values: SecondaryMap::with_capacity(func.value_capacity()),
@@ -92,6 +94,7 @@ struct Translator<'a> {
     module: &'a Module,
     func: &'a Function,
     arch: Arch,
+    has_sse4: bool,
     builder: FunctionBuilder<'a>,
     /// Where each block starts; checks split it into several.
     blocks: SecondaryMap<Block, PackedOption<clif::Block>>,
@@ -122,7 +125,8 @@ impl<'a> Translator<'a> {
             }
             for inst in func.insts(block) {
                 // Phis, and whatever was fused with an earlier instruction, have their value.
-                if matches!(self.values[inst.value()], Lowered::Nothing) {
+                if matches!(self.values[inst.value()], Lowered::Nothing) && !self.vector_inst(inst)
+                {
                     self.locate(func.loc(inst));
                     self.inst(inst);
                 }

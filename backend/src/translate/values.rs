@@ -8,6 +8,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Translator;
 use super::address::Address;
+use super::vector::Shape;
 use crate::link::Target;
 
 /// The registers that hold a value.
@@ -40,6 +41,14 @@ pub(super) fn register_type(scalar: Scalar) -> clif::Type {
     }
 }
 
+/// The types of the registers for a value.
+pub(super) fn register_types(ty: Type) -> SmallVec<[clif::Type; 4]> {
+    match ty {
+        Type::Vector(..) => smallvec![Shape::of(ty).register_type(); Shape::of(ty).registers()],
+        _ => members(ty).map(register_type).collect(),
+    }
+}
+
 /// The scalars that make up a value.
 pub(super) fn members(ty: Type) -> impl Iterator<Item = Scalar> {
     (0..).map_while(move |index| ty.member(index))
@@ -58,15 +67,26 @@ impl Translator<'_> {
 
     /// The registers of any value.
     pub(super) fn parts(&mut self, value: Value) -> Parts {
-        match (self.values[value], self.func.ty(value)) {
-            (Lowered::Parts { start, count }, _) => {
-                self.parts[start as usize..][..count as usize].into()
+        match self.func.ty(value) {
+            Type::Vector(..) => self.vector_parts(value),
+            ty @ (Type::Pair(..) | Type::Array(..)) => {
+                self.stored_parts(value).unwrap_or_else(|| {
+                    let bits = self.constant_bits(value);
+                    members(ty).map(|member| self.scalar_constant(member, bits)).collect()
+                })
             }
-            (Lowered::Nothing, ty @ (Type::Pair(..) | Type::Array(..))) => {
-                let bits = self.constant_bits(value);
-                members(ty).map(|member| self.scalar_constant(member, bits)).collect()
+            Type::Void | Type::Scalar(_) => smallvec![self.value(value)],
+        }
+    }
+
+    /// The registers that a value was computed into.
+    pub(super) fn stored_parts(&self, value: Value) -> Option<Parts> {
+        match self.values[value] {
+            Lowered::Register(register) => Some(smallvec![register]),
+            Lowered::Parts { start, count } => {
+                Some(self.parts[start as usize..][..count as usize].into())
             }
-            _ => smallvec![self.value(value)],
+            Lowered::Nothing | Lowered::Address(_) => None,
         }
     }
 
