@@ -1,0 +1,332 @@
+//! One generated file: its builds, its runs, and the comparison of what they print.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use jib_ir::interp::{Interpreter, Stop};
+use tempfile::TempDir;
+
+use crate::support::{Run, Target, tool};
+use crate::{csmith, traps};
+
+/// The inputs that each of our programs gets. Only the first trains it, so its profile misleads.
+const INPUTS: u64 = 4;
+/// The seconds after which a reference run counts as endless, and any other as hung.
+const REFERENCE_SECONDS: &str = "0.5";
+const TEST_SECONDS: &str = "60";
+const INTERPRETER_STEPS: u64 = 30_000_000;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Kind {
+    /// Our own programs, about half of whose runs fail a check
+    Traps,
+    /// Csmith's programs
+    Csmith,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Traps => "traps",
+            Self::Csmith => "csmith",
+        }
+    }
+
+    pub fn programs_per_file(self) -> u64 {
+        match self {
+            Self::Traps => 12,
+            Self::Csmith => 1,
+        }
+    }
+}
+
+/// A way to build a file.
+#[derive(Clone, Copy)]
+pub struct Build {
+    pub name: &'static str,
+    target: Target,
+    flags: &'static [&'static str],
+    profile: Profile,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Profile {
+    None,
+    Own,
+    /// From another file, whose functions have the same names.
+    Stale,
+}
+
+/// What has been compared.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub programs: u64,
+    runs: u64,
+    trapped: u64,
+}
+
+impl std::ops::AddAssign for Tally {
+    fn add_assign(&mut self, more: Self) {
+        *self = Self {
+            programs: self.programs + more.programs,
+            runs: self.runs + more.runs,
+            trapped: self.trapped + more.trapped,
+        };
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} programs, {} of {} runs trapped", self.programs, self.trapped, self.runs)
+    }
+}
+
+/// A disagreement, with the build and the arguments that show it if it has them.
+pub struct Failure {
+    pub what: String,
+    pub witness: Option<(Build, Vec<String>)>,
+}
+
+impl From<String> for Failure {
+    fn from(what: String) -> Self {
+        Self { what, witness: None }
+    }
+}
+
+/// All that a run shows.
+#[derive(Debug, PartialEq)]
+pub struct Behaviour {
+    output: String,
+    complaint: String,
+    /// None for a signal.
+    status: Option<i32>,
+}
+
+pub struct Case {
+    pub kind: Kind,
+    pub seed: u64,
+    folder: TempDir,
+}
+
+impl Case {
+    pub fn new(kind: Kind, seed: u64) -> Result<Self, String> {
+        let case = Self::empty(kind, seed);
+        let text = match kind {
+            Kind::Traps => traps::source(seed..seed + kind.programs_per_file()),
+            Kind::Csmith => csmith::source(seed, case.folder.path())?,
+        };
+        std::fs::write(case.source(), text).unwrap();
+        Ok(case)
+    }
+
+    pub fn empty(kind: Kind, seed: u64) -> Self {
+        Self { kind, seed, folder: TempDir::new().unwrap() }
+    }
+
+    pub fn source(&self) -> PathBuf {
+        self.path("case.c")
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn builds(&self) -> Vec<Build> {
+        let (host, other) =
+            (Target::HOST, Target::ALL.into_iter().find(|&target| target != Target::HOST).unwrap());
+        let build = |name, target, flags, profile| Build { name, target, flags, profile };
+        let turn = (self.seed / self.kind.programs_per_file()) as usize;
+        let mut builds = vec![
+            build("O2", host, &["-O2", "--verify-each"][..], Profile::None),
+            build("pgo", host, &["-O2", "-march=native"], Profile::Own),
+        ];
+        // The slower builds take turns.
+        builds.extend(match self.kind {
+            Kind::Traps => vec![
+                [
+                    build("cross", other, &["-O2"], Profile::None),
+                    build("stale", host, &["-O2", "-w"], Profile::Stale),
+                    build("native", host, &["-O2", "-march=native"], Profile::None),
+                ][turn % 3],
+            ],
+            Kind::Csmith => vec![
+                build("O0", host, &["-O0"], Profile::None),
+                build("unchecked", host, &["-O2", "-fno-checks"], Profile::None),
+                [
+                    build("cross", other, &["-O2"], Profile::None),
+                    build("cross-O0", other, &["-O0"], Profile::None),
+                ][usize::from(turn.is_multiple_of(4))],
+            ],
+        });
+        builds
+    }
+
+    /// The arguments of each run.
+    fn runs(&self, inputs: u64) -> Vec<Vec<String>> {
+        let seeds = self.seed..self.seed + self.kind.programs_per_file();
+        match self.kind {
+            Kind::Traps => seeds
+                .flat_map(|seed| {
+                    (0..inputs).map(move |input| vec![seed.to_string(), input.to_string()])
+                })
+                .collect(),
+            Kind::Csmith => vec![Vec::new()],
+        }
+    }
+
+    pub fn check(&self) -> Result<Tally, Failure> {
+        let runs = self.runs(INPUTS);
+        let Some(expected) = self.expected(&runs)? else { return Ok(Tally::default()) };
+        if self.kind == Kind::Traps {
+            let module = self.module()?;
+            for (args, expected) in runs.iter().zip(&expected).step_by(INPUTS as usize) {
+                compare("the interpreter", args, &interpret(&module, args)?, expected)?;
+            }
+        }
+        for build in self.builds() {
+            let witness = |args: &[String]| Some((build, args.to_vec()));
+            let program = self
+                .build(build, &[])
+                .map_err(|what| Failure { what, witness: witness(&runs[0]) })?;
+            for (args, expected) in runs.iter().zip(&expected) {
+                let actual = self.run(build, &program, args)?;
+                compare(build.name, args, &actual, expected)
+                    .map_err(|what| Failure { what, witness: witness(args) })?;
+            }
+        }
+        let trapped = expected.iter().filter(|run| run.status.is_none()).count() as u64;
+        Ok(Tally { programs: self.kind.programs_per_file(), runs: runs.len() as u64, trapped })
+    }
+
+    /// What the reference does in each run, unless a program of Csmith's runs for too long.
+    pub fn expected(&self, runs: &[Vec<String>]) -> Result<Option<Vec<Behaviour>>, String> {
+        const TIMED_OUT: Option<i32> = Some(124);
+        let (mut compiler, seconds) = match self.kind {
+            Kind::Traps => (Target::HOST.jibc(), TEST_SECONDS),
+            Kind::Csmith => (Target::HOST.gcc(), REFERENCE_SECONDS),
+        };
+        self.compile(compiler.arg("-O0"), "reference").succeed()?;
+        let run = |args: &Vec<String>| {
+            self.observe(&Target::HOST.program(&self.path("reference")), args, seconds)
+        };
+        let behaviours: Vec<Behaviour> = runs.iter().map(run).collect::<Result<_, _>>()?;
+        if self.kind == Kind::Csmith && behaviours[0].status == TIMED_OUT {
+            return Ok(None);
+        }
+        match behaviours
+            .iter()
+            .position(|run| run.status != Some(0) && !run.complaint.contains("runtime error"))
+        {
+            Some(odd) => {
+                Err(format!("the reference ends oddly on {:?}: {:?}", runs[odd], behaviours[odd]))
+            }
+            None => Ok(Some(behaviours)),
+        }
+    }
+
+    fn compile<'c>(&self, compiler: &'c mut Command, output: &str) -> &'c mut Command {
+        let flags = if self.kind == Kind::Csmith { csmith::flags() } else { vec!["-w".into()] };
+        compiler.current_dir(self.folder.path()).args(flags).args(["case.c", "-o", output])
+    }
+
+    pub fn module(&self) -> Result<jib_ir::Module, String> {
+        self.compile(Target::HOST.jibc().arg("--emit=ir"), "case.ll").succeed()?;
+        jib_ir::text::read(&std::fs::read_to_string(self.path("case.ll")).unwrap())
+            .map_err(|error| error.to_string())
+    }
+
+    /// The program, and what the compiler said while building it.
+    pub fn build_with_messages(
+        &self,
+        build: Build,
+        extra: &[String],
+    ) -> Result<(PathBuf, String), String> {
+        let mut compiler = build.target.jibc();
+        if build.profile != Profile::None {
+            self.train(build.profile)?;
+            compiler.arg("-fprofile-use");
+        }
+        let outcome = self.compile(compiler.args(build.flags).args(extra), build.name).succeed()?;
+        Ok((self.path(build.name), outcome.stderr))
+    }
+
+    pub fn build(&self, build: Build, extra: &[String]) -> Result<PathBuf, String> {
+        Ok(self.build_with_messages(build, extra)?.0)
+    }
+
+    fn train(&self, profile: Profile) -> Result<(), String> {
+        let other =
+            (profile == Profile::Stale).then(|| Self::new(self.kind, self.seed + 1)).transpose()?;
+        let (teacher, file) = (other.as_ref().unwrap_or(self), self.path("default.jibprof"));
+        _ = std::fs::remove_file(&file);
+        teacher
+            .compile(Target::HOST.jibc().args(["-O2", "-fprofile-generate"]), "training")
+            .succeed()?;
+        for args in teacher.runs(1) {
+            let mut command = tool("timeout");
+            command
+                .arg(TEST_SECONDS)
+                .arg(teacher.path("training"))
+                .args(args)
+                .env("JIB_PROFILE_FILE", &file)
+                .outcome()?;
+        }
+        Ok(())
+    }
+
+    pub fn run(&self, build: Build, program: &Path, args: &[String]) -> Result<Behaviour, String> {
+        self.observe(&build.target.program(program), args, TEST_SECONDS)
+    }
+
+    fn observe(
+        &self,
+        program: &Command,
+        args: &[String],
+        seconds: &str,
+    ) -> Result<Behaviour, String> {
+        let mut command = tool("timeout");
+        command.arg(seconds).arg(program.get_program()).args(program.get_args()).args(args);
+        command.envs(program.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        let outcome = command.current_dir(self.folder.path()).outcome()?;
+        // The emulator and `timeout` add their own lines about a signal.
+        let complaint = outcome
+            .stderr
+            .lines()
+            .find(|line| line.contains("runtime error"))
+            .unwrap_or_default()
+            .into();
+        Ok(Behaviour { output: outcome.stdout, complaint, status: outcome.status.code() })
+    }
+}
+
+/// Fails if the run has undefined behaviour.
+pub fn interpret(module: &jib_ir::Module, args: &[String]) -> Result<Behaviour, String> {
+    let mut interpreter = Interpreter::new(module);
+    interpreter.steps_left = INTERPRETER_STEPS;
+    let argv: Vec<&str> = ["case"].into_iter().chain(args.iter().map(String::as_str)).collect();
+    let (complaint, status) = match interpreter.run_main(&argv) {
+        Stop::Exit(status) => (String::new(), Some(status)),
+        Stop::Trap(message) => (message, None),
+        other => return Err(format!("the interpreter stopped on {args:?}: {other}")),
+    };
+    Ok(Behaviour {
+        output: String::from_utf8_lossy(interpreter.stdout()).into_owned(),
+        complaint,
+        status,
+    })
+}
+
+fn compare(
+    who: &str,
+    args: &[String],
+    actual: &Behaviour,
+    expected: &Behaviour,
+) -> Result<(), String> {
+    match actual == expected {
+        true => Ok(()),
+        false => Err(format!(
+            "{who} disagrees on {args:?}\n  expected {expected:?}\n  got      {actual:?}"
+        )),
+    }
+}
