@@ -6,6 +6,8 @@ mod cli;
 mod commands;
 mod compile;
 mod messages;
+mod remarks;
+mod report;
 mod settings;
 mod system;
 

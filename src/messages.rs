@@ -78,6 +78,11 @@ impl<'a> Messages<'a> {
         self.add(vec![diagnostic], &SourceMap::default(), &WarningPragmas::default());
     }
 
+    /// Adds whole lines that are no diagnostics.
+    pub fn add_text(&mut self, text: &str) {
+        self.text += text;
+    }
+
     /// Adds the error of a failed step, unless it is here already.
     pub fn add_failure(&mut self, error: &anyhow::Error) {
         if !error.is::<Reported>() {

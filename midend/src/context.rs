@@ -24,6 +24,11 @@ pub struct PassContext<'a> {
     rewrites: &'a AtomicU64,
 }
 
+/// An analysis of a function, for use outside a pass.
+pub fn analyze<A: Analysis>(module: &Module, func: &Function) -> Rc<A> {
+    PassContext::new(module, &Options::default(), func.symbol(), &AtomicU64::new(0)).get(func)
+}
+
 impl<'a> PassContext<'a> {
     pub(crate) fn new(
         module: &'a Module,

@@ -4,6 +4,7 @@
 
 pub mod analysis;
 mod context;
+mod findings;
 mod options;
 mod passes;
 pub mod pattern;
@@ -13,7 +14,8 @@ mod runner;
 pub mod transform;
 mod watch;
 
-pub use context::PassContext;
+pub use context::{PassContext, analyze};
+pub use findings::{CheckSite, Finding, Survey, unwanted_checks};
 pub use jib_ir as ir;
 pub use options::{Options, Threshold, VectorUnit};
 pub use passes::{PASSES, Pass, UnknownPass, find_pass, parse_passes};

@@ -3,11 +3,12 @@
 use jib_ir::Module;
 
 use crate::Runner;
+use crate::findings::survey;
 use crate::passes::*;
 
 /// Makes a module fast.
 pub fn optimize(module: &mut Module, runner: &mut Runner) {
-    for stage in [INTO_SSA, ACROSS_FUNCTIONS, WITHIN_FUNCTIONS] {
+    for stage in [INTO_SSA, ACROSS_FUNCTIONS, WITHIN_FUNCTIONS, &[&survey::LAST]] {
         runner.run(module, stage);
     }
 }
@@ -23,6 +24,7 @@ static INTO_SSA: &[&Pass] = &[
 
 /// Carries constants, bodies and facts about memory across calls.
 static ACROSS_FUNCTIONS: &[&Pass] = &[
+    &survey::FIRST,
     &globals::variables::PASS,
     &inline::specialize::PASS,
     &globals::unused::PASS,

@@ -9,6 +9,8 @@ pub enum Event {
     CheckRemoved(CheckKind),
     /// A check left its loop, or a test ahead of the loop stands in for it.
     CheckHoisted(CheckKind),
+    /// A check is tested for several rounds of its loop at once.
+    CheckVectorized(CheckKind),
     /// A check is in the final code.
     CheckKept(CheckKind),
     /// A check fails whenever it is reached.
@@ -28,11 +30,25 @@ pub enum Event {
 }
 
 impl Event {
+    /// The kind of check that this happened to, if any.
+    pub fn check(self) -> Option<CheckKind> {
+        use Event::*;
+        match self {
+            CheckRemoved(kind)
+            | CheckHoisted(kind)
+            | CheckVectorized(kind)
+            | CheckKept(kind)
+            | CheckAlwaysFails(kind) => Some(kind),
+            Threaded | Split | Inlined | Vectorized | NotVectorized | Other(_) => None,
+        }
+    }
+
     /// What statistics call this event.
     pub fn name(self) -> &'static str {
         match self {
             Self::CheckRemoved(_) => "checks removed",
             Self::CheckHoisted(_) => "checks hoisted",
+            Self::CheckVectorized(_) => "checks vectorised",
             Self::CheckKept(_) => "checks kept",
             Self::CheckAlwaysFails(_) => "checks that always fail",
             Self::Threaded => "paths threaded",

@@ -7,7 +7,7 @@ use jib_ir::{Attributes, Blame, Function, Module, Symbol};
 use rayon::prelude::*;
 
 use crate::passes::{Pass, Run};
-use crate::{Observer, Options, PassContext, Remark};
+use crate::{Observer, Options, PassContext, Remark, Survey};
 
 /// What one pass did, over all its runs.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +38,10 @@ pub struct Log {
     pub stats: Vec<PassStats>,
     /// Under a rewrite limit, the last rewrite that was allowed.
     pub last_rewrite: Option<Remark>,
+    /// With remarks, what each function held before it was reshaped.
+    pub first_survey: Vec<Survey>,
+    /// With remarks, what each function holds in the end.
+    pub last_survey: Vec<Survey>,
     /// What passes such as `print<domtree>` have written.
     pub printed: String,
 }

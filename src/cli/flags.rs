@@ -77,6 +77,8 @@ pub struct Flags {
     /// Print a form of the program instead of building it
     #[arg(long, value_name = "FORM")]
     pub emit: Option<Emit>,
+    #[command(flatten)]
+    pub remarks: RemarkFlags,
     /// Use N threads rather than all cores, or make's free slots
     #[arg(short = 'j', long, value_name = "N")]
     pub jobs: Option<std::num::NonZeroUsize>,
@@ -171,6 +173,26 @@ pub struct QueryFlags {
     /// A question about the system's libraries and tools, for the driver that links.
     #[arg(long, hide = true)]
     pub ask_linker: Option<OsString>,
+}
+
+#[derive(Args, Clone)]
+pub struct RemarkFlags {
+    /// Say what became of each check, call and loop, hottest first
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
+    pub remarks: Option<RemarkFormat>,
+    /// Only remarks on these functions; also --remarks-pass and --remarks-kind
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "remarks")]
+    pub remarks_function: Vec<String>,
+    #[arg(long, hide = true, value_delimiter = ',', requires = "remarks")]
+    pub remarks_pass: Vec<String>,
+    #[arg(long, hide = true, value_delimiter = ',', requires = "remarks", value_parser = crate::remarks::KINDS)]
+    pub remarks_kind: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum RemarkFormat {
+    Text,
+    Json,
 }
 
 /// For finding the pass or the rewrite behind a fault.

@@ -8,7 +8,7 @@ use std::ffi::OsString;
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-pub use flags::{BuildFlags, DependencyFlags, Emit, Flags, Ordered};
+pub use flags::{BuildFlags, DependencyFlags, Emit, Flags, Ordered, RemarkFlags, RemarkFormat};
 
 const EXAMPLES: &str = "\
 The usual flags of cc work too, among them -std=, -Wall, -Werror, -fPIC, -shared,
@@ -42,6 +42,11 @@ pub enum Command {
         /// The program's arguments
         #[arg(last = true, value_name = "ARGS")]
         arguments: Vec<OsString>,
+    },
+    /// Write an HTML page that shows what the optimiser did
+    Report {
+        #[command(flatten)]
+        build: BuildFlags,
     },
     /// Print a completion script for a shell
     Completions {

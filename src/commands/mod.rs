@@ -2,6 +2,7 @@
 
 mod cc;
 mod query;
+mod report;
 mod run;
 
 use anyhow::Result;
@@ -15,6 +16,7 @@ pub fn dispatch(cli: Cli) -> Result<()> {
     match cli.command {
         None => cc::execute(&cli.build),
         Some(Command::Run { build, arguments }) => run::execute(&build, &arguments),
+        Some(Command::Report { build }) => report::execute(&build),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "jibc", &mut script);

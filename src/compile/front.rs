@@ -42,9 +42,9 @@ impl Build<'_> {
 
     pub(super) fn preprocess(&self, source: &Source, job: &mut Job) -> Result<Preprocessed> {
         let (file, options) = (read(source)?, self.options_for(source));
-        let mut unit = self.timings.stage("preprocessing", || {
-            preprocess::preprocess(file, &options, |_, _| false)
-        });
+        let mut unit = self
+            .timings
+            .stage("preprocessing", || preprocess::preprocess(file, &options, |_, _| false));
         self.conclude(source, &mut unit, job)?;
         Ok(unit)
     }

@@ -20,6 +20,7 @@ use jib_ir::Module;
 use rayon::prelude::*;
 
 use crate::messages::{self, Messages, Reported};
+use crate::report::Recorder;
 use crate::settings::{Goal, Input, Settings, Source};
 use crate::system::{cleanup, linker, output, threads};
 pub use dependencies::DependencyOptions;
@@ -33,6 +34,7 @@ pub fn build(settings: &Settings) -> Result<()> {
     threads::start(settings.jobs);
     let result = match settings.goal {
         Goal::Program => build.program(),
+        Goal::Report => build.report(),
         _ => build.for_each_source(|source, job| build.stop_early(source, job)).map(drop),
     };
     if settings.reports_time {
@@ -61,7 +63,7 @@ impl Build<'_> {
             Goal::Check => return self.translate(source, job).map(drop),
             Goal::Text(options) => self.preprocess_to_text(source, options, job)?,
             Goal::Listing(form) => self.listing(self.optimized(source, job)?, form)?,
-            Goal::Objects | Goal::Program => {
+            Goal::Objects | Goal::Program | Goal::Report => {
                 self.generate(self.optimized(source, job)?, Emit::Object)?
             }
         };
@@ -92,26 +94,57 @@ impl Build<'_> {
 
     /// One object for all the sources, if there are any.
     fn whole_program(&self) -> Result<Option<Vec<u8>>> {
+        let Some((mut program, origins)) = self.joined()? else { return Ok(None) };
+        let mut messages = Messages::new(self.settings);
+        self.optimize(&mut program, &origins, &mut messages, None)?;
+        messages.print()?;
+        self.generate(program, Emit::Object).map(Some)
+    }
+
+    /// One module for all the sources, if there are any.
+    fn joined(&self) -> Result<Option<(Module, Vec<Origin>)>> {
         let units = self.for_each_source(|source, job| self.translate(source, job))?;
         let (modules, origins): (Vec<Module>, Vec<Origin>) = units.into_iter().unzip();
         let mut modules = modules.into_iter();
         let Some(mut program) = modules.next() else { return Ok(None) };
         self.timings.stage("joining modules", || {
             modules.try_for_each(|module| program.link(module))?;
-            if let Some(is_named_outside) = linker::outside_names(self.settings) {
+            // A report on a library has no `main` to keep its functions alive.
+            let is_whole =
+                self.settings.goal == Goal::Program || program.symbols.find("main").is_some();
+            if let Some(is_named_outside) =
+                linker::outside_names(self.settings).filter(|_| is_whole)
+            {
                 program.internalize(is_named_outside);
             }
             anyhow::Ok(())
         })?;
-        let mut messages = Messages::new(self.settings);
-        self.optimize(&mut program, &origins, &mut messages);
+        Ok(Some((program, origins)))
+    }
+
+    fn report(&self) -> Result<()> {
+        let Some((mut program, origins)) = self.joined()? else { return Ok(()) };
+        let (recorder, mut messages) = (Recorder::default(), Messages::new(self.settings));
+        recorder.start(&program);
+        let log = self.optimize(
+            &mut program,
+            &origins,
+            &mut messages,
+            Some(&|seen| recorder.record(seen)),
+        )?;
         messages.print()?;
-        self.generate(program, Emit::Object).map(Some)
+        let names: Vec<_> =
+            self.settings.sources().iter().map(|source| source.path.to_string_lossy()).collect();
+        let sources: Vec<_> = origins.iter().map(|origin| &origin.sources).collect();
+        let page = self.timings.stage("writing the page", || {
+            recorder.page(&names.join(" "), &program, &log, &sources)
+        })?;
+        output::write(self.program_path(), page.as_bytes())
     }
 
     fn optimized(&self, source: &Source, job: &mut Job) -> Result<Module> {
         let (mut module, origin) = self.translate(source, job)?;
-        self.optimize(&mut module, &[origin], &mut job.messages);
+        self.optimize(&mut module, &[origin], &mut job.messages, None)?;
         job.messages.check()?;
         Ok(module)
     }
@@ -160,14 +193,16 @@ impl Build<'_> {
         let Settings { goal, inputs, output, .. } = self.settings;
         let sources = self.settings.sources();
         ensure!(
-            sources.len() <= 1 || output.is_none() || matches!(goal, Goal::Program | Goal::Check),
+            sources.len() <= 1
+                || output.is_none()
+                || matches!(goal, Goal::Program | Goal::Report | Goal::Check),
             "'-o' names one file, but each of the {} sources has its own output",
             sources.len()
         );
         let outputs = sources.iter().map(|source| self.output_for(source)).chain(output.clone());
         output::ensure_distinct(outputs, inputs.iter().filter_map(Input::path))?;
         // `jibc -o main.c util.c` is a slip of the tab key.
-        if let (Some(path), Goal::Objects | Goal::Program) = (output, goal) {
+        if let (Some(path), Goal::Objects | Goal::Program | Goal::Report) = (output, goal) {
             let is_source =
                 path.extension().is_some_and(|extension| extension == "c" || extension == "h");
             ensure!(

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, bail, ensure};
 use jib_frontend::syntax::preprocess::{self, PrefixMap, Prelude, Standard, TextOptions};
 use jib_frontend::syntax::{Diagnostic, Span, WarningPolicy};
 
-use crate::cli::{BuildFlags, Emit, Flags, Ordered};
+use crate::cli::{BuildFlags, Emit, Flags, Ordered, RemarkFlags};
 use crate::compile::DependencyOptions;
 use crate::messages::{self, Messages};
 pub use inputs::{Input, Language, Source};
@@ -33,6 +33,8 @@ pub enum Goal {
     Objects,
     /// An executable or a shared library.
     Program,
+    /// `jibc report`.
+    Report,
 }
 
 /// Everything about one build.
@@ -55,6 +57,7 @@ pub struct Settings {
     pub optimizer: jib_midend::Options,
     pub backend: jib_backend::Options,
 
+    pub remarks: RemarkFlags,
     pub warnings: WarningPolicy,
     pub max_errors: usize,
     pub use_color: bool,
@@ -86,6 +89,7 @@ impl Settings {
                 verify: flags.optimizer.verify_each,
                 ..Default::default()
             },
+            remarks: flags.remarks.clone(),
             warnings: WarningPolicy::default(),
             max_errors: 20,
             use_color: messages::wants_color(),
@@ -103,6 +107,9 @@ impl Settings {
             settings.output_extension = Some("s");
             settings
                 .warn("'-S' writes a listing to read, which an assembler does not accept".into());
+        }
+        if settings.optimizer.remarks && !settings.optimizes {
+            settings.warn("'--remarks' has nothing to say without -O2: all checks are kept".into());
         }
         settings.finish(flags);
 
@@ -258,13 +265,14 @@ fn standard(name: &str) -> Result<(Standard, bool)> {
 
 fn optimizer_options(flags: &Flags) -> Result<jib_midend::Options> {
     let own = &flags.optimizer;
-    for name in &own.disable_pass {
+    for name in own.disable_pass.iter().chain(&flags.remarks.remarks_pass) {
         ensure!(jib_midend::find_pass(name).is_some(), "there is no pass called '{name}'");
     }
     Ok(jib_midend::Options {
         disabled: own.disable_pass.clone(),
         rewrite_limit: own.rewrite_limit,
         verify_each: own.verify_each,
+        remarks: flags.remarks.remarks.is_some(),
         ..Default::default()
     })
 }

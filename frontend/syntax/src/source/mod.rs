@@ -149,6 +149,16 @@ impl SourceMap {
         })
     }
 
+    /// The text of the file that was read under this name.
+    pub fn text_of(&self, name: &str) -> Option<&[u8]> {
+        self.regions.iter().find_map(|region| match region {
+            Region::File(inclusion) if &*inclusion.marks[0].name == name => {
+                Some(inclusion.file.text())
+            }
+            _ => None,
+        })
+    }
+
     /// Whether a macro's body produced the start of `span`.
     pub fn is_from_macro(&self, span: Span) -> bool {
         self.expansion_at(span.start).is_some()

@@ -53,6 +53,17 @@ impl<'a> Names<'a> {
         names
     }
 
+    /// Names that stay the same from one edit to the next, but that LLVM would not accept.
+    pub fn by_index(module: &'a Module, func: &'a Function) -> Self {
+        let (values, blocks, taken) = Default::default();
+        let mut names = Self { module, func, order: text_order(func), values, blocks, taken };
+        for value in func.params().chain(func.all_insts().map(Inst::value)) {
+            names.values[value] = Name::Number(value.as_u32());
+        }
+        func.blocks().for_each(|block| names.blocks[block] = format!("bb{}", block.as_u32()));
+        names
+    }
+
     /// A value as an operand, without its type: `%sum`, `7` or `@table`.
     pub fn value(&self, value: Value) -> impl Display {
         fmt::from_fn(move |f| match (self.func.as_const(value), &self.values[value]) {

@@ -126,6 +126,14 @@ fn vectorize(
         vector.discard(func);
         return Err("vector code would not be faster");
     }
+    for inst in plan.body.insts(func) {
+        let Op::Check(kind, _) = *func.op(inst) else { continue };
+        let (event, reason) = match plan.settled_checks.contains(&inst) {
+            true => (Event::CheckHoisted(kind), "a test ahead of the vector loop stands in for it"),
+            false => (Event::CheckVectorized(kind), ""),
+        };
+        cx.note(event, func.loc(inst), || reason.to_owned());
+    }
     splice::splice(func, plan, vector, frequencies.trip_count(plan.lp.header));
     Ok(())
 }

@@ -1,0 +1,160 @@
+//! The page that `jibc report` writes: one file, with its data as JSON and the scripts that show it.
+
+mod history;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use anyhow::Result;
+use jib_frontend::syntax::SourceMap;
+use jib_ir::{Function, Module, Symbol};
+use jib_midend::{Log, Observation};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::remarks::{Place, Remark};
+use history::History;
+
+const TEMPLATE: &str = include_str!("page/index.html");
+const STYLE: &str = include_str!("page/style.css");
+const SCRIPT: &str = concat!(
+    include_str!("page/common.js"),
+    include_str!("page/summary.js"),
+    include_str!("page/source.js"),
+    include_str!("page/graph.js"),
+    include_str!("page/function.js"),
+    include_str!("page/main.js"),
+);
+
+/// Collects the history of each function while passes run on all threads.
+#[derive(Default)]
+pub struct Recorder {
+    histories: Mutex<BTreeMap<Symbol, Arc<Mutex<History>>>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Page<'a> {
+    title: &'a str,
+    has_profile: bool,
+    files: Vec<File<'a>>,
+    remarks: Vec<Remark<'a>>,
+    functions: Vec<FunctionEntry<'a>>,
+    /// For each file of the module, its index in `files`.
+    file_indices: Vec<Option<usize>>,
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    name: &'a str,
+    text: std::borrow::Cow<'a, str>,
+    heat: BTreeMap<u32, f32>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct FunctionEntry<'a> {
+    name: &'a str,
+    #[serde(flatten)]
+    place: Place<'a>,
+    is_emitted: bool,
+    work: f64,
+    checks: usize,
+    history: String,
+}
+
+impl Recorder {
+    /// Records the functions as they are before any pass.
+    pub fn start(&self, module: &Module) {
+        let functions: Vec<&Function> = module.functions().collect();
+        functions.into_par_iter().for_each(|func| {
+            self.record(&Observation { pass: "front end", module, func, changed: true })
+        });
+    }
+
+    pub fn record(&self, seen: &Observation) {
+        if seen.changed {
+            let history = self
+                .histories
+                .lock()
+                .expect("no pass panicked")
+                .entry(seen.func.symbol())
+                .or_default()
+                .clone();
+            history.lock().expect("no pass panicked").record(seen);
+        }
+    }
+
+    /// The page for an optimised module, which was made from these sources.
+    pub fn page(
+        &self,
+        title: &str,
+        module: &Module,
+        log: &Log,
+        sources: &[&SourceMap],
+    ) -> Result<String> {
+        let findings = log.findings();
+        let (files, file_indices) = files(module, log, sources);
+        let page = Page {
+            title,
+            has_profile: log.first_survey.iter().any(|survey| survey.is_measured),
+            files,
+            file_indices,
+            remarks: findings.iter().map(|finding| Remark::new(module, finding)).collect(),
+            functions: self.functions(module, log)?,
+        };
+        // With no `<` in it, no text of the program can end the script element or start a comment.
+        let data = serde_json::to_string(&page)?.replace('<', "\\u003c");
+        Ok(TEMPLATE
+            .replace("{{style}}", STYLE)
+            .replace("{{script}}", SCRIPT)
+            .replace("{{data}}", &data))
+    }
+
+    fn functions<'a>(&self, module: &'a Module, log: &Log) -> Result<Vec<FunctionEntry<'a>>> {
+        let surveys: BTreeMap<Symbol, _> =
+            log.last_survey.iter().map(|survey| (survey.function, survey)).collect();
+        let entry = |(&symbol, history): (&Symbol, &Arc<Mutex<History>>)| {
+            let survey = surveys.get(&symbol);
+            Ok(FunctionEntry {
+                name: module.symbols.name(symbol),
+                place: Place::new(module, module.symbols[symbol].loc),
+                is_emitted: module.is_defined(symbol),
+                work: survey.map_or(0.0, |survey| survey.work),
+                checks: survey.map_or(0, |survey| survey.checks.len()),
+                history: history.lock().expect("no pass panicked").pack()?,
+            })
+        };
+        let mut entries: Vec<FunctionEntry> = self
+            .histories
+            .lock()
+            .expect("no pass panicked")
+            .par_iter()
+            .map(entry)
+            .collect::<Result<_>>()?;
+        entries.sort_by(|a, b| b.work.total_cmp(&a.work));
+        Ok(entries)
+    }
+}
+
+/// The files that hold code, and where each file of the module is among them.
+fn files<'a>(
+    module: &'a Module,
+    log: &Log,
+    sources: &[&'a SourceMap],
+) -> (Vec<File<'a>>, Vec<Option<usize>>) {
+    let mut heat: BTreeMap<jib_ir::FileId, BTreeMap<u32, f32>> = BTreeMap::new();
+    for (&(file, line), &runs) in log.first_survey.iter().flat_map(|survey| &survey.lines) {
+        let most = heat.entry(file).or_default().entry(line).or_default();
+        *most = most.max(runs as f32);
+    }
+    let (mut files, mut indices) = (Vec::new(), vec![None; module.files.len()]);
+    for (id, heat) in heat {
+        let name = &module.files[id];
+        if let Some(text) = sources.iter().find_map(|sources| sources.text_of(name)) {
+            indices[id.as_u32() as usize] = Some(files.len());
+            files.push(File { name, text: String::from_utf8_lossy(text), heat });
+        }
+    }
+    (files, indices)
+}

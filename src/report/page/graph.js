@@ -1,0 +1,68 @@
+// Draws a control-flow graph in layers. It is laid out here, when it is looked at, since a large
+// program has tens of thousands of graphs.
+
+const NODE = { width: 62, height: 26, across: 22, down: 34, margin: 44 };
+/** Of a larger graph only the hottest blocks are drawn. */
+const MAX_NODES = 250;
+
+/** `blocks` are in reverse postorder, so an edge to an earlier block is a back edge. */
+function drawGraph(blocks, onPick) {
+  const byHeat = blocks.map((_, index) => index).sort((a, b) => blocks[b].heat - blocks[a].heat);
+  const places = layOut(blocks, new Set(byHeat.slice(0, MAX_NODES)));
+  const hottest = blocks[byHeat[0]].heat;
+  const edges = [], labels = [], nodes = [];
+  for (const [index, from] of places) {
+    const block = blocks[index];
+    for (const [target, chance] of block.edges.filter(([target]) => places.has(target))) {
+      const { path, label } = route(from, places.get(target), target <= index);
+      edges.push(svg("path", { d: path, class: target <= index ? "back" : "", "stroke-width": 0.7 + 1.6 * chance, "marker-end": "url(#arrow)" }));
+      if (block.edges.length > 1) labels.push(svg("text", { class: "weight", ...label }, `${Math.round(100 * chance)}%`));
+    }
+    const box = { x: from.x - NODE.width / 2, y: from.y, width: NODE.width, height: NODE.height, rx: 5 };
+    nodes.push(
+      svg("rect", { ...box, fill: "var(--paper)" }),
+      svg("rect", { ...box, fill: shade(block.heat, hottest), onclick: () => onPick(index) }, svg("title", {}, `${block.insts.length} instructions, heat ${compact(block.heat)}`)),
+      svg("text", { x: from.x, y: from.y + 17 }, block.name));
+  }
+  const extent = (axis) => Math.max(...[...places.values()].map((place) => place[axis]));
+  const arrow = svg("marker", { id: "arrow", viewBox: "0 0 8 8", refX: 7, refY: 4, markerWidth: 7, markerHeight: 7, markerUnits: "userSpaceOnUse", orient: "auto" }, svg("path", { d: "M0 0L8 4L0 8z" }));
+  const drawing = svg("svg", { width: extent("x") + NODE.width + NODE.margin, height: extent("y") + NODE.margin }, arrow, edges, nodes, labels);
+  return [blocks.length > MAX_NODES ? html("h3", {}, `The ${MAX_NODES} hottest of ${blocks.length} blocks`) : "", drawing];
+}
+
+/** Each block goes one layer below its lowest predecessor, and near the middle of them all. */
+function layOut(blocks, shown) {
+  const parents = blocks.map(() => []), depths = blocks.map(() => 0), layers = [];
+  blocks.forEach((block, index) => {
+    if (!shown.has(index)) return;
+    (layers[depths[index]] ??= []).push(index);
+    for (const [target] of block.edges.filter(([target]) => target > index)) {
+      parents[target].push(index);
+      depths[target] = Math.max(depths[target], depths[index] + 1);
+    }
+  });
+  const places = new Map(), pitch = NODE.width + NODE.across;
+  const widest = Math.max(...layers.map((layer) => layer.length));
+  layers.forEach((layer, depth) => {
+    const pull = (index) => parents[index].reduce((sum, parent) => sum + places.get(parent).x, 0) / (parents[index].length || 1);
+    layer.sort((a, b) => pull(a) - pull(b)).forEach((index, slot) => {
+      const x = NODE.margin + NODE.width / 2 + pitch * (slot + (widest - layer.length) / 2);
+      places.set(index, { x, y: 12 + depth * (NODE.height + NODE.down) });
+    });
+  });
+  return places;
+}
+
+/** Back edges bow out to the right, and edges that skip a layer to the left. */
+function route(from, to, isBack) {
+  const layers = Math.abs(to.y - from.y) / (NODE.height + NODE.down);
+  if (!isBack && layers < 1.5) {
+    const [top, middle] = [from.y + NODE.height, (from.y + NODE.height + to.y) / 2];
+    return { path: `M${from.x} ${top}L${to.x} ${to.y}`, label: { x: (from.x + to.x) / 2 + (to.x < from.x ? -10 : 14), y: middle + 3 } };
+  }
+  const side = isBack ? 1 : -1, bow = side * Math.min(26 + 3 * layers, 54);
+  const [x1, y1] = [from.x + side * NODE.width / 2, from.y + NODE.height - 6];
+  const [x2, y2] = [to.x + side * NODE.width / 2, to.y + 6];
+  const reach = (isBack ? Math.max : Math.min)(x1, x2) + bow;
+  return { path: `M${x1} ${y1}C${reach} ${y1 + 10} ${reach} ${y2 - 10} ${x2} ${y2}`, label: { x: x1 + side * 18, y: y1 + 14 } };
+}
