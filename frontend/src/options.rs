@@ -70,6 +70,10 @@ pub struct Checks {
 }
 
 impl Checks {
+    /// The names of the checks, for messages.
+    pub const NAMES: &str =
+        "bounds, parameter-bounds, trailing-bounds, overflow, division, shift and unreachable";
+
     /// Every check on, or every check off.
     pub const fn all(on: bool) -> Self {
         Self {
@@ -80,6 +84,19 @@ impl Checks {
             division: on,
             shift: on,
             unreachable: on,
+        }
+    }
+
+    /// The checks that are on in both.
+    pub fn intersection(self, other: Self) -> Self {
+        Self {
+            bounds: self.bounds && other.bounds,
+            parameter_bounds: self.parameter_bounds && other.parameter_bounds,
+            trailing_bounds: self.trailing_bounds && other.trailing_bounds,
+            overflow: self.overflow && other.overflow,
+            division: self.division && other.division,
+            shift: self.shift && other.shift,
+            unreachable: self.unreachable && other.unreachable,
         }
     }
 

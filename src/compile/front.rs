@@ -28,7 +28,7 @@ impl Build<'_> {
         let Preprocessed { tokens, names, sources, warning_pragmas, .. } =
             self.preprocess(source, job)?;
         let (module, diagnostics) = self.timings.stage("parsing, checking and lowering", || {
-            super::check_and_lower(tokens, names, &sources, &self.settings.frontend)
+            jib_frontend::compile(tokens, names, &sources, &self.settings.frontend)
         });
         job.messages.add(diagnostics, &sources, &warning_pragmas);
         job.messages.check()?;

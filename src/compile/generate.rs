@@ -64,7 +64,7 @@ impl Build<'_> {
             jib_frontend::Target { architecture, char_is_signed: options.char_is_signed() };
         let options =
             jib_frontend::Options { target, checks: Checks::all(false), ..Default::default() };
-        let (module, diagnostics) = super::check_and_lower(tokens, names, &sources, &options);
+        let (module, diagnostics) = jib_frontend::compile(tokens, names, &sources, &options);
         module.unwrap_or_else(|| {
             let errors: String =
                 diagnostics.iter().map(|error| error.render(&sources, false)).collect();

@@ -221,13 +221,3 @@ impl Build<'_> {
         }
     }
 }
-
-fn check_and_lower(
-    _: Vec<jib_frontend::syntax::Token>,
-    _: jib_frontend::syntax::Names,
-    _: &jib_frontend::syntax::SourceMap,
-    _: &jib_frontend::Options,
-) -> (Option<Module>, Vec<jib_frontend::syntax::Diagnostic>) {
-    let message = "only preprocessing and IR input are supported";
-    (None, vec![jib_frontend::syntax::Diagnostic::error(Default::default(), message)])
-}

@@ -30,9 +30,9 @@ use jib_syntax::{Names, SourceMap, Span};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::Options;
 use crate::tree::{Body, Definition, SymbolId, Unit};
 use crate::types::{Scalar, Type, Types};
+use crate::{Options, with_stack};
 use side_stack::SideStack;
 
 /// Functions that one thread takes at least, so that a small file wakes no other.
@@ -43,7 +43,7 @@ pub fn lower(mut unit: Unit, names: &Names, sources: &SourceMap, options: &Optio
     let arch = if options.target.is_aarch64() { Arch::Aarch64 } else { Arch::X86_64 };
     let mut module = Module::new(arch);
     let positions = Positions::new(sources, &mut module.files);
-    let ir_symbols = symbols::declare(&mut unit, &mut module, &positions, options);
+    let ir_symbols = symbols::declare(&mut unit, &mut module, &positions);
     if options.debug_info {
         debug::describe_symbols(&unit, names, options, &ir_symbols, &mut module);
     }
@@ -129,12 +129,4 @@ fn scalar_type(types: &Types, ty: Type) -> Option<jib_ir::Type> {
 /// The narrowest integer type in memory that holds `bits`, which are at most 128.
 fn int_type(bits: u64) -> jib_ir::Type {
     jib_ir::Type::int(bits.next_power_of_two().max(8) as u32).expect("at most 128 bits")
-}
-
-/// Runs one step of a walk over a tree of any depth.
-#[inline]
-fn with_stack<T>(step: impl FnOnce() -> T) -> T {
-    const RED_ZONE: usize = 128 << 10;
-    const SEGMENT: usize = 4 << 20;
-    stacker::maybe_grow(RED_ZONE, SEGMENT, step)
 }

@@ -7,17 +7,11 @@ use jib_ir::{
 
 use super::abi::Convention;
 use super::{Positions, SymbolMap};
-use crate::Options;
 use crate::tree::{self, Definition, Symbol, Unit};
 use crate::types::{Type, Types};
 
 /// Adds the symbols that `unit` needs to `module`, and moves their data there.
-pub(super) fn declare(
-    unit: &mut Unit,
-    module: &mut Module,
-    positions: &Positions,
-    options: &Options,
-) -> SymbolMap {
+pub(super) fn declare(unit: &mut Unit, module: &mut Module, positions: &Positions) -> SymbolMap {
     let mut map = SymbolMap::default();
     for &id in &unit.needed {
         let symbol = &unit.symbols[id];
@@ -26,7 +20,7 @@ pub(super) fn declare(
             attributes: symbol.attributes,
             section: symbol.section.clone(),
             loc: positions.loc(symbol.span),
-            ..SymbolData::new(kind(&unit.types, symbol), linkage(symbol, options))
+            ..SymbolData::new(kind(&unit.types, symbol), linkage(symbol))
         };
         let function = module.symbols.add(&symbol.link_name, data);
         map.0[id] = Some(function);
@@ -76,14 +70,13 @@ pub(super) fn array_alignment(types: &Types, ty: Type, size: u64) -> u32 {
     if size >= 16 && types.is_array(ty) { 16 } else { 1 }
 }
 
-fn linkage(symbol: &Symbol, options: &Options) -> Linkage {
-    let is_tentative = matches!(&symbol.definition, Definition::Data(data) if data.tentative);
-    let is_ordinary = !symbol.thread_local && symbol.section.is_none();
+fn linkage(symbol: &Symbol) -> Linkage {
+    let is_common = matches!(&symbol.definition, Definition::Data(data) if data.common);
     match symbol.linkage {
         tree::Linkage::Internal => Linkage::Internal,
         tree::Linkage::InlineOnly => Linkage::AvailableExternally,
         tree::Linkage::External if symbol.weak => Linkage::Weak,
-        tree::Linkage::External if options.common && is_tentative && is_ordinary => Linkage::Common,
+        tree::Linkage::External if is_common => Linkage::Common,
         tree::Linkage::External => Linkage::External,
     }
 }

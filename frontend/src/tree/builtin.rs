@@ -62,6 +62,26 @@ pub enum Builtin {
     CompilerBarrier,
 }
 
+impl Builtin {
+    /// Whether it may do more than compute a value.
+    pub fn has_effects(self) -> bool {
+        !matches!(
+            self,
+            Self::Expect { .. }
+                | Self::CountLeadingZeros
+                | Self::CountTrailingZeros
+                | Self::CountOnes
+                | Self::SwapBytes
+                | Self::RotateLeft
+                | Self::RotateRight
+                | Self::FloatAbs
+                | Self::CopySign
+                | Self::FrameAddress
+                | Self::ReturnAddress
+        )
+    }
+}
+
 /// The arithmetic of [`Builtin::Overflow`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "each variant names its operator")]

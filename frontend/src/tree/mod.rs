@@ -10,6 +10,7 @@ mod builtin;
 mod expr;
 mod stmt;
 mod symbol;
+mod walk;
 
 use cranelift_entity::PrimaryMap;
 
@@ -22,6 +23,7 @@ pub use stmt::{
     Store, Switch,
 };
 pub use symbol::{Data, Definition, Linkage, Relocation, Symbol, SymbolId};
+pub(crate) use walk::Node;
 
 use crate::types::Types;
 

@@ -25,7 +25,7 @@ pub struct LabelId(u32);
 entity_impl!(LabelId, "label");
 
 /// Names a [`Scope`] of one function.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct ScopeId(u32);
 entity_impl!(ScopeId, "scope");
 
@@ -79,6 +79,13 @@ impl Body {
             PlaceKind::Symbol(symbol) => Some(symbol),
             _ => None,
         }
+    }
+
+    /// Drops the expressions made since there were `count`, to which nothing may refer.
+    pub(crate) fn forget_exprs_from(&mut self, count: usize) {
+        let mut exprs = Vec::from(std::mem::take(&mut self.exprs));
+        exprs.truncate(count);
+        self.exprs = exprs.into();
     }
 
     /// The value of `expr`, if it is an integer or pointer constant.

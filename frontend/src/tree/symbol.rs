@@ -1,5 +1,7 @@
 //! Functions and objects with static or thread storage.
 
+use std::ops::Range;
+
 use cranelift_entity::entity_impl;
 use jib_ir::Attributes;
 use jib_syntax::{Name, Span, Visibility};
@@ -78,12 +80,27 @@ pub struct Data {
     pub size: u64,
     /// Its first bytes. The rest are zero, and so are those under a relocation.
     pub bytes: Vec<u8>,
-    /// The addresses in it, in order of offset. They may lie beyond `bytes`.
+    /// The addresses in it, in order of offset.
     pub relocations: Vec<Relocation>,
     /// Whether the program never writes to it.
     pub read_only: bool,
-    /// Whether it had only tentative definitions (C17 6.9.2), which `-fcommon` merges.
-    pub tentative: bool,
+    /// Whether the linker merges it with the tentative definitions of other units.
+    pub common: bool,
+}
+
+impl Data {
+    /// The bytes of `range` up to where only zeros follow.
+    pub(crate) fn bytes_in(&self, range: Range<u64>) -> &[u8] {
+        let within = |offset: u64| offset.min(self.bytes.len() as u64) as usize;
+        &self.bytes[within(range.start)..within(range.end)]
+    }
+
+    /// The relocations that overlap `range`.
+    pub(crate) fn relocations_in(&self, range: Range<u64>) -> &[Relocation] {
+        let first = self.relocations.partition_point(|found| found.offset + 8 <= range.start);
+        let end = self.relocations.partition_point(|found| found.offset < range.end);
+        &self.relocations[first.min(end)..end]
+    }
 }
 
 /// An address that the linker fills in.

@@ -120,6 +120,7 @@ impl Types {
         let mut fields: Vec<Field> = requests.iter().map(|request| request.field).collect();
         for (field, placement) in fields.iter_mut().zip(&placements) {
             field.offset = to_bytes(placement.start);
+            field.alignment = placement.alignment;
         }
         choose_access_units(&mut fields, requests, &placements, size, is_union);
 

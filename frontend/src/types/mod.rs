@@ -248,6 +248,8 @@ struct Entry {
     alias: Option<Alias>,
     /// Set by an `aligned` attribute on a typedef, which may also lower the alignment.
     alignment: Option<u32>,
+    /// How many derivations lead to it, which bounds the recursion of all that inspects it.
+    depth: u32,
 }
 
 /// All the types of one translation unit.
@@ -302,11 +304,28 @@ impl Types {
         Type::at(self.entries.len() - 1)
     }
 
+    fn push_kind(&mut self, kind: TypeKind) -> Type {
+        let depth = match kind {
+            TypeKind::Pointer(inner) | TypeKind::Array(inner, _) => self.depth(inner) + 1,
+            TypeKind::Function(id) => {
+                let Signature { result, parameters, .. } = &self[id];
+                let depths = parameters.iter().map(|parameter| self.depth(parameter.ty));
+                depths.fold(self.depth(*result), u32::max) + 1
+            }
+            _ => 0,
+        };
+        self.push(Entry { kind, alias: None, alignment: None, depth })
+    }
+
+    pub(crate) fn depth(&self, ty: Type) -> u32 {
+        self.entries[ty.index()].depth
+    }
+
     pub(crate) fn intern(&mut self, kind: TypeKind) -> Type {
         if let Some(&ty) = self.interned.get(&kind) {
             return ty;
         }
-        let ty = self.push(Entry { kind, alias: None, alignment: None });
+        let ty = self.push_kind(kind);
         self.interned.insert(kind, ty);
         ty
     }
@@ -321,7 +340,7 @@ impl Types {
 
     pub(crate) fn function(&mut self, signature: Signature) -> Type {
         let kind = TypeKind::Function(self.signatures.push(signature));
-        self.push(Entry { kind, alias: None, alignment: None })
+        self.push_kind(kind)
     }
 
     pub(crate) fn new_record(&mut self, record: Record) -> RecordId {

@@ -94,6 +94,8 @@ pub struct Field {
     pub span: Span,
     /// Its offset in bytes; for a bit-field, that of the unit through which it is accessed.
     pub offset: u64,
+    /// Its alignment in bytes, after packing.
+    pub alignment: u32,
     /// Set for a bit-field.
     pub bits: Option<BitField>,
     /// The member that holds its length (the `counted_by` attribute).
@@ -101,6 +103,10 @@ pub struct Field {
 }
 
 impl Field {
+    pub(crate) fn unplaced(name: Option<Name>, ty: Type, span: Span) -> Self {
+        Self { name, ty, span, offset: 0, alignment: 1, bits: None, counted_by: None }
+    }
+
     /// Whether it is an unnamed bit-field, which takes no initialiser.
     pub fn is_padding(&self) -> bool {
         self.name.is_none() && self.bits.is_some()

@@ -10,6 +10,8 @@ const OFF_BY_DEFAULT: &[(&str, &[&str])] = &[
     ("unused-label", &["all", "unused"]),
     ("unused-value", &["all", "unused"]),
     ("unused-variable", &["all", "unused"]),
+    ("unused-but-set-variable", &["all", "unused"]),
+    ("uninitialized", &["all"]),
     ("unused-parameter", &["extra"]),
     ("parentheses", &["all"]),
     ("pointer-sign", &["all"]),

@@ -1,0 +1,339 @@
+//! Expressions (C17 6.5): names, the step from lvalue to value, and the unevaluated operators.
+
+mod access;
+mod assignment;
+mod build;
+mod call;
+mod conversion;
+mod literal;
+mod operator;
+
+use jib_syntax::Span;
+use jib_syntax::ast::{self, Identifier, TypeOrExpr};
+
+pub(super) use conversion::Purpose;
+
+use super::Checker;
+use super::scope::Entity;
+use crate::tree::{ExprId, ExprKind, Node, Place, PlaceId, PlaceKind};
+use crate::types::{Type, TypeKind};
+use crate::with_stack;
+
+/// A checked expression, before it is known how it will be used.
+#[derive(Clone, Copy)]
+pub(super) enum Operand {
+    Value(ExprId),
+    Place(PlaceId),
+}
+
+impl Checker<'_> {
+    pub fn value(&mut self, expr: ast::ExprId) -> ExprId {
+        let operand = self.operand(expr);
+        self.load(operand)
+    }
+
+    pub fn operand(&mut self, expr: ast::ExprId) -> Operand {
+        with_stack(|| self.operand_here(expr))
+    }
+
+    fn operand_here(&mut self, expr: ast::ExprId) -> Operand {
+        use ast::ExprKind as Syntax;
+        let ast::Expr { ref kind, span } = self.tree[expr];
+        Operand::Value(match *kind {
+            Syntax::Identifier(name) => return self.identifier(Identifier { name, span }, false),
+            Syntax::Parenthesized(inner) => return self.operand(inner),
+            Syntax::String(ref pieces) => return self.string_literal(pieces, span),
+            Syntax::Index { base, index, bracket } => {
+                return self.index(base, index, bracket, span);
+            }
+            Syntax::Member { base, member, arrow } => {
+                return self.member_access(base, member, arrow, span);
+            }
+            Syntax::Unary { op, operand, operator } => {
+                return self.unary_operator(op, operand, operator, span);
+            }
+            Syntax::Call { callee, ref arguments } => return self.call(callee, arguments, span),
+            Syntax::CompoundLiteral { ty, initializer } => {
+                return self.compound_literal(ty, initializer, span);
+            }
+            Syntax::Generic { control, ref associations } => {
+                return self.generic(control, associations, span);
+            }
+            Syntax::Number(spelling) => self.number(spelling, span),
+            Syntax::Character(spelling) => self.character(spelling, span),
+            Syntax::Bool(value) => self.int(value.into(), Type::BOOL, span),
+            Syntax::Nullptr => self.int(0, Type::NULLPTR, span),
+            Syntax::Binary { op, left, right, operator } => {
+                self.binary_operator(op, left, right, operator)
+            }
+            Syntax::Assign { op, target, value, operator } => {
+                self.assignment(op, target, value, operator)
+            }
+            Syntax::Conditional { condition, then, otherwise } => {
+                self.conditional(condition, then, otherwise, span)
+            }
+            Syntax::Comma(ref operands) => self.comma(operands, span),
+            Syntax::Cast { ty, operand } => self.cast(ty, operand, span),
+            Syntax::SizeOf(operand) => self.size_of(operand, span),
+            Syntax::AlignOf(operand) => self.align_of(operand, span),
+            Syntax::Statements(ref statements) => self.statement_expression(statements, span),
+            Syntax::LabelAddress(label) => self.label_address(label, span),
+            Syntax::VaArg { list, ty } => self.va_arg(list, ty, span),
+            Syntax::OffsetOf { ty, ref path } => self.offset_of(ty, path, span),
+            Syntax::TypesCompatible(first, second) => {
+                let (first, second) =
+                    (self.evaluated_type_name(first).0, self.evaluated_type_name(second).0);
+                self.int(self.types.compatible_unqualified(first, second).into(), Type::INT, span)
+            }
+            Syntax::Error => {
+                self.error_count += 1;
+                self.invalid(span)
+            }
+        })
+    }
+
+    pub fn identifier(&mut self, name: Identifier, is_called: bool) -> Operand {
+        let span = name.span;
+        Operand::Value(match self.scopes.entity(name.name) {
+            Some(Entity::Local(local)) => {
+                self.function.locals[local].references += 1;
+                return Operand::Place(self.local_place(local, span));
+            }
+            Some(Entity::Symbol(symbol)) => {
+                self.note_reference(symbol, name);
+                return Operand::Place(self.place(
+                    PlaceKind::Symbol(symbol),
+                    self.symbols[symbol].ty,
+                    span,
+                ));
+            }
+            Some(Entity::PrototypeParameter(ty, _)) => {
+                let nowhere = self.node(ExprKind::Invalid, Type::VOID_POINTER, span);
+                return Operand::Place(self.object_at(nowhere, ty));
+            }
+            Some(Entity::Enumerator(value, ty)) => self.node(ExprKind::Int(value), ty, span),
+            Some(Entity::Typedef(_)) => {
+                self.fail(span, format!("'{}' is a type, not a value", self.text(name.name)))
+            }
+            Some(Entity::Error) => self.invalid(span),
+            None if matches!(
+                self.text(name.name),
+                "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__"
+            ) =>
+            {
+                return self.function_name(span);
+            }
+            None => {
+                if let Some(function) = self.library_builtin(self.text(name.name), span) {
+                    return Operand::Place(function);
+                }
+                self.undeclared(name, is_called);
+                self.invalid(span)
+            }
+        })
+    }
+
+    pub fn type_of_operand(&self, operand: Operand) -> Type {
+        match operand {
+            Operand::Value(value) => self.body[value].ty,
+            Operand::Place(place) => self.body[place].ty,
+        }
+    }
+
+    /// The value of an operand: a place is read, and an array or function decays (C17 6.3.2.1).
+    pub fn load(&mut self, operand: Operand) -> ExprId {
+        let place = match operand {
+            Operand::Value(value) => return value,
+            Operand::Place(place) => place,
+        };
+        let Place { ty, span, .. } = self.body[place];
+        match self.types.kind(ty) {
+            TypeKind::Array(element, _) => self.address(place, element.with(ty.qualifiers()), span),
+            TypeKind::Function(_) => self.address(place, ty, span),
+            TypeKind::Error => self.invalid(span),
+            TypeKind::Void => {
+                let address = self.address(place, ty, span);
+                self.convert(address, Type::VOID)
+            }
+            _ if !self.types.is_complete(ty) => {
+                self.incomplete(ty, span, "the value has");
+                self.invalid(span)
+            }
+            _ if self.is_atomic_aggregate(ty) => self.atomic_read(place),
+            _ => {
+                self.warn_if_unset(place);
+                self.read(place)
+            }
+        }
+    }
+
+    /// An operand whose value is not wanted.
+    pub fn discard(&mut self, operand: Operand) -> ExprId {
+        match operand {
+            // `(void)x` must not count as a use of a `long double`, or of an unset variable.
+            Operand::Place(place)
+                if matches!(self.body[place].kind, PlaceKind::Local(_))
+                    && !self.body[place].ty.is_volatile() =>
+            {
+                self.nothing(self.body[place].span)
+            }
+            _ => self.load(operand),
+        }
+    }
+
+    /// What evaluating `operand` does, if it does anything.
+    pub fn effects_of(&mut self, operand: Operand) -> Option<ExprId> {
+        let root = match operand {
+            Operand::Value(value) => Node::Expr(value),
+            Operand::Place(place) => Node::Place(place),
+        };
+        self.body.has_effects(root).then(|| self.load(operand))
+    }
+
+    /// A promoted integer; reports that `subject` is anything else.
+    pub fn integer_value(&mut self, expr: ast::ExprId, subject: &str) -> Option<ExprId> {
+        let value = self.value(expr);
+        let ty = self.body[value].ty;
+        if self.types.is_integer(ty) {
+            return Some(self.promote(value));
+        }
+        if !self.types.is_error(ty) {
+            self.error(
+                self.tree[expr].span,
+                format!("{subject} must be an integer, not {}", self.quoted(ty)),
+            );
+        }
+        None
+    }
+
+    /// A scalar that is tested against zero.
+    pub fn condition(&mut self, expr: ast::ExprId) -> ExprId {
+        let value = self.value(expr);
+        let ty = self.body[value].ty;
+        if self.types.is_scalar(ty) || self.types.is_error(ty) {
+            return value;
+        }
+        self.fail(
+            self.tree[expr].span,
+            format!("a condition must be a number or a pointer, not {}", self.quoted(ty)),
+        )
+    }
+
+    fn comma(&mut self, operands: &[ast::ExprId], span: Span) -> ExprId {
+        let Some((&last, others)) = operands.split_last() else { return self.invalid(span) };
+        let effects: Vec<_> = others.iter().map(|&operand| self.discarded(operand)).collect();
+        let value = self.value(last);
+        self.after(effects, value)
+    }
+
+    /// The operand of `sizeof` or `_Alignof`: its type, its place if it is one, and what must be
+    /// evaluated if the type is a variable-length array.
+    fn measured(
+        &mut self,
+        operand: TypeOrExpr,
+        operator: &str,
+        span: Span,
+    ) -> Option<(Type, Option<PlaceId>, Vec<ExprId>)> {
+        let (ty, place, effects) = match operand {
+            TypeOrExpr::Type(id) => {
+                let (ty, lengths) = self.evaluated_type_name(id);
+                (ty, None, lengths)
+            }
+            TypeOrExpr::Expr(expr) => match self.unevaluated(|checker| checker.operand(expr)) {
+                Operand::Value(value) => (self.body[value].ty, None, Vec::new()),
+                operand @ Operand::Place(place)
+                    if self.types.has_variable_size(self.body[place].ty) =>
+                {
+                    (self.body[place].ty, Some(place), Vec::from_iter(self.effects_of(operand)))
+                }
+                Operand::Place(place) => (self.body[place].ty, Some(place), Vec::new()),
+            },
+        };
+        if place.is_some_and(|place| self.bit_field(place).is_some()) {
+            self.error(span, format!("'{operator}' cannot be applied to a bit-field"));
+        } else if !self.types.is_complete(ty)
+            && !self.types.is_void(ty)
+            && !self.types.is_function(ty)
+        {
+            self.incomplete(ty, span, &format!("'{operator}' is applied to the"));
+        } else if !self.types.is_error(ty) {
+            return Some((ty, place, effects));
+        }
+        None
+    }
+
+    fn size_of(&mut self, operand: TypeOrExpr, span: Span) -> ExprId {
+        let Some((ty, place, effects)) = self.measured(operand, "sizeof", span) else {
+            return self.invalid(span);
+        };
+        if let Some(place) = place {
+            self.warn_if_array_parameter(place, span);
+        }
+        if let Some(size) = self.types.size(ty) {
+            return self.int(size.into(), Type::ULONG, span);
+        }
+        let size = self.node(ExprKind::SizeOf(ty), Type::ULONG, span);
+        self.after(effects, size)
+    }
+
+    fn align_of(&mut self, operand: TypeOrExpr, span: Span) -> ExprId {
+        let Some((ty, place, _)) = self.measured(operand, "_Alignof", span) else {
+            return self.invalid(span);
+        };
+        let declared = place.and_then(|place| match self.body[place].kind {
+            PlaceKind::Local(local) => Some(self.body[local].alignment),
+            PlaceKind::Symbol(symbol) => self.symbols[symbol].alignment,
+            _ => self.field_of(place).map(|(field, _)| field.alignment),
+        });
+        self.int(declared.unwrap_or(self.types.alignment(ty)).into(), Type::ULONG, span)
+    }
+
+    /// C17 6.5.1.1.
+    fn generic(
+        &mut self,
+        control: TypeOrExpr,
+        associations: &[ast::GenericAssociation],
+        span: Span,
+    ) -> Operand {
+        let ty = self.unevaluated(|checker| match control {
+            TypeOrExpr::Type(id) => checker.type_name(id),
+            TypeOrExpr::Expr(expr) => {
+                let value = checker.value(expr);
+                checker.body[value].ty
+            }
+        });
+        if self.types.is_error(ty) {
+            return Operand::Value(self.invalid(span));
+        }
+        let mut chosen = None;
+        for association in associations {
+            let Some(name) = association.ty else { continue };
+            let candidate = self.type_name(name);
+            if self.types.compatible(candidate, ty)
+                && chosen.replace(association.value).is_some()
+                && !self.types.is_error(candidate)
+            {
+                self.error(
+                    self.tree[name].span,
+                    format!("two associations match {}", self.quoted(ty)),
+                );
+            }
+        }
+        let default = associations.iter().find(|association| association.ty.is_none());
+        let chosen = chosen.or(default.map(|association| association.value));
+        let mut result = None;
+        for association in associations {
+            let is_chosen = Some(association.value) == chosen;
+            let operand = self.maybe_dead(!is_chosen, |checker| checker.operand(association.value));
+            result = result.or(is_chosen.then_some(operand));
+        }
+        result.unwrap_or_else(|| {
+            Operand::Value(
+                self.fail(
+                    span,
+                    format!("no association of '_Generic' matches {}", self.quoted(ty)),
+                ),
+            )
+        })
+    }
+}
