@@ -1,6 +1,6 @@
 ; check: add i8 %a, %b
 ; check: sext i8 %a
-; not: zext
+; not: nneg
 define i16 @f(i8 %a, i8 %b) {
 entry:
   %promised = add nsw i8 %a, %b
