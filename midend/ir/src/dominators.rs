@@ -14,9 +14,17 @@ use crate::{Block, Edge, Function, Inst, Value};
 pub struct Dominators {
     nodes: SecondaryMap<Block, Node>,
     order: Vec<Block>,
+    /// The version of the graph that the tree describes.
+    version: u64,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+impl PartialEq for Dominators {
+    fn eq(&self, other: &Self) -> bool {
+        self.order == other.order && self.order.iter().all(|&b| self.nodes[b] == other.nodes[b])
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Node {
     parent: PackedOption<Block>,
     first_child: PackedOption<Block>,
@@ -31,9 +39,35 @@ struct Node {
 impl Dominators {
     /// Builds the tree.
     pub fn new(func: &Function) -> Self {
+        Self::from_parents(func, immediate_dominators(func, func.entry(), |_| true))
+    }
+
+    /// The tree after edits of the graph that left no block unreachable. Only the subtree that
+    /// holds all changed edges is worked out again; the others keep their parents.
+    pub fn updated(&self, func: &Function) -> Self {
+        let root = self.root_of_changes(func);
+        let is_affected = |block: Block| !self.is_reachable(block) || self.dominates(root, block);
+        let unaffected = self.order.iter().filter(|&&block| block == root || !is_affected(block));
+        let kept = unaffected.filter_map(|&block| Some((block, self.parent(block)?)));
+        Self::from_parents(func, kept.chain(immediate_dominators(func, root, is_affected)))
+    }
+
+    /// The lowest block that dominated both ends of every edge that has come or gone since.
+    fn root_of_changes(&self, func: &Function) -> Block {
+        let old = self.order.iter().copied();
+        let new = func.blocks().filter(|&block| !self.is_reachable(block));
+        let rewired = old.chain(new).filter(|&block| func.is_rewired_since(block, self.version));
+        let ends = rewired.flat_map(|block| {
+            let sources = func.preds(block).iter().map(|edge| edge.from);
+            sources.filter(|&source| self.is_reachable(source)).chain(self.parent(block))
+        });
+        ends.reduce(|root, end| self.common_dominator(root, end)).unwrap_or(func.entry())
+    }
+
+    fn from_parents(func: &Function, parents: impl Iterator<Item = (Block, Block)>) -> Self {
         let mut nodes: SecondaryMap<Block, Node> = SecondaryMap::new();
         nodes.resize(func.block_capacity());
-        for (block, parent) in immediate_dominators(func) {
+        for (block, parent) in parents {
             nodes[block].parent = parent.into();
         }
         let order = func.reverse_postorder();
@@ -54,7 +88,7 @@ impl Dominators {
                 cursor = nodes[child].next_sibling;
             }
         }
-        Self { nodes, order }
+        Self { nodes, order, version: func.cfg_version() }
     }
 
     /// The reachable blocks, as [`Function::reverse_postorder`] gives them.
@@ -156,20 +190,25 @@ impl Dominators {
     }
 }
 
-/// Each reachable block but the entry, with its immediate dominator.
-fn immediate_dominators(func: &Function) -> impl Iterator<Item = (Block, Block)> {
+/// Each block of a region that is entered only at `root`, but that, with its immediate dominator.
+fn immediate_dominators(
+    func: &Function,
+    root: Block,
+    is_inside: impl Fn(Block) -> bool,
+) -> impl Iterator<Item = (Block, Block)> {
     const UNSEEN: u32 = u32::MAX;
     let mut numbers: SecondaryMap<Block, u32> = SecondaryMap::with_default(UNSEEN);
     numbers.resize(func.block_capacity());
     let (mut blocks, mut idom) = (Vec::new(), Vec::new());
-    let mut stack = vec![(func.entry(), 0)];
+    let mut stack = vec![(root, 0)];
     while let Some((block, parent)) = stack.pop() {
         if numbers[block] == UNSEEN {
             let number = blocks.len() as u32;
             numbers[block] = number;
             blocks.push(block);
             idom.push(parent);
-            stack.extend(func.succs(block).filter(|&s| numbers[s] == UNSEEN).map(|s| (s, number)));
+            let unseen = func.succs(block).filter(|&s| numbers[s] == UNSEEN && is_inside(s));
+            stack.extend(unseen.map(|succ| (succ, number)));
         }
     }
 

@@ -52,6 +52,19 @@ impl Analysis for Cycles {
     }
 }
 
+/// Two forests are equal if they nest the same blocks under the same headers.
+impl PartialEq for Cycles {
+    fn eq(&self, other: &Self) -> bool {
+        let place = |forest: &Self, block: Block| {
+            let cycle = forest.innermost(block)?;
+            let parent = forest.parent(cycle).map(|parent| forest.header(parent));
+            Some((forest.header(cycle), parent, forest.is_reducible(cycle)))
+        };
+        self.members.len() == other.members.len()
+            && self.members.iter().all(|&block| place(self, block) == place(other, block))
+    }
+}
+
 impl Cycles {
     /// Finds the cycles.
     pub fn new(func: &Function) -> Self {
@@ -62,6 +75,31 @@ impl Cycles {
             forest.lay_out(func);
         }
         forest
+    }
+
+    /// The forest after some cycles have each got a new block as their header and only entry.
+    pub fn with_new_headers(&self, func: &Function, headers: &[(Cycle, Block)]) -> Self {
+        let mut forest = self.clone();
+        let mut growth: SecondaryMap<Cycle, u32> = SecondaryMap::new();
+        for &(cycle, header) in headers {
+            let data = &mut forest.cycles[cycle];
+            (data.header, data.reducible, growth[cycle]) = (header, true, 1);
+            forest.innermost[header] = cycle.into();
+        }
+        for cycle in self.inner_to_outer() {
+            forest.cycles[cycle].size += growth[cycle];
+            if let Some(parent) = self.parent(cycle) {
+                growth[parent] += growth[cycle];
+            }
+        }
+        (0..).zip(func.reverse_postorder()).for_each(|(rank, block)| forest.rank[block] = rank);
+        forest.lay_out(func);
+        forest
+    }
+
+    /// Whether every cycle is a natural loop.
+    pub fn are_all_reducible(&self) -> bool {
+        self.cycles.values().all(|cycle| cycle.reducible)
     }
 
     /// All cycles, each after those inside it.

@@ -14,6 +14,8 @@ pub(crate) mod loops;
 pub(crate) mod simplify_cfg;
 pub(crate) mod sink;
 pub(crate) mod sroa;
+pub(crate) mod callsite_splitting;
+pub(crate) mod fix_irreducible;
 
 use jib_ir::{Function, Module};
 
@@ -78,6 +80,8 @@ pub static PASSES: &[&Pass] = &[
     &loops::unswitch::PASS,
     &loops::vectorize::PASS,
     &loops::version::PASS,
+    &fix_irreducible::PASS,
+    &callsite_splitting::PASS,
     &simplify_cfg::PASS,
     &sink::PASS,
     &sroa::MEM2REG,

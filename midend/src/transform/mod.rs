@@ -7,6 +7,7 @@ mod loop_form;
 mod loop_promotion;
 mod promote;
 mod simplify;
+mod edge_flows;
 mod ssa_repair;
 
 pub use bytes::{can_extract, extract_bytes, join_bytes, reinterpret, repeat_byte};
@@ -19,4 +20,5 @@ pub use loop_form::{Kernels, Loop, dedicate_exits, ensure_preheader};
 pub use loop_promotion::Promotion;
 pub use promote::{is_promotable, promote_slots};
 pub use simplify::{check_always_passes, simplify, simplify_block, simplify_op};
+pub use edge_flows::EdgeFlows;
 pub use ssa_repair::{Definitions, repair_ssa};

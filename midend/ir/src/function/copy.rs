@@ -36,6 +36,11 @@ impl CopyMap {
         self.values.insert(original, stand_in);
     }
 
+    /// Lets `copy` stand for `original`.
+    pub fn set_block(&mut self, original: Block, copy: Block) {
+        self.blocks.insert(original, copy);
+    }
+
     /// Replaces each operand by its stand-in.
     pub fn apply(&self, op: &mut Op) {
         op.operands_mut().iter_mut().for_each(|operand| *operand = self.value(*operand));

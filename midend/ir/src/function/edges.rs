@@ -152,9 +152,10 @@ impl Function {
     }
 
     /// Ends a block with a terminator whose edges have the targets and phi inputs of `models`,
-    /// which may be the block's own. The new edges have no weights.
+    /// which may be the block's own, and with the position of the first one's terminator. The new
+    /// edges have no weights.
     pub fn reshape_terminator(&mut self, block: Block, op: Op, models: &[Edge]) {
-        let loc = self.loc(self.terminator(block));
+        let loc = self.loc(self.terminator(models[0].from));
         let ends: Vec<(Block, Values)> =
             models.iter().map(|&edge| (self.target(edge), self.edge_inputs(edge))).collect();
         self.remove_terminator(block);
@@ -209,7 +210,12 @@ impl Function {
     pub(super) fn rename_edge(&mut self, edge: Edge) {
         let Successor { target, slot, .. } = self.successor(edge);
         self.blocks[target].preds[slot as usize] = edge;
+        self.preds_changed(target);
+    }
+
+    fn preds_changed(&mut self, block: Block) {
         self.cfg_changed();
+        self.blocks[block].rewired_at = self.cfg_version;
     }
 
     pub(super) fn push_edge(
@@ -238,7 +244,7 @@ impl Function {
             self.push_phi_input(phi, input);
             cursor = self.next_inst(phi);
         }
-        self.cfg_changed();
+        self.preds_changed(target);
     }
 
     fn disconnect(&mut self, edge: Edge) {
@@ -253,6 +259,6 @@ impl Function {
             self.swap_remove_phi_input(phi, slot as usize);
             cursor = self.next_inst(phi);
         }
-        self.cfg_changed();
+        self.preds_changed(target);
     }
 }

@@ -121,6 +121,8 @@ struct BlockData {
     last: PackedOption<Inst>,
     preds: SmallVec<[Edge; 2]>,
     succs: SmallVec<[Successor; 2]>,
+    /// The version of the graph in which `preds` last changed.
+    rewired_at: u64,
     weighted: bool,
     cold: bool,
     removed: bool,
@@ -395,6 +397,13 @@ impl Function {
     #[inline]
     pub fn is_block_removed(&self, block: Block) -> bool {
         self.blocks[block].removed
+    }
+
+    /// Whether the edges into a block, removed or not, have changed since the graph had this
+    /// [version](Self::cfg_version).
+    #[inline]
+    pub fn is_rewired_since(&self, block: Block, cfg_version: u64) -> bool {
+        self.blocks[block].rewired_at > cfg_version
     }
 
     /// Whether a block is to be laid out away from the others.
