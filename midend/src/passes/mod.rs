@@ -14,6 +14,7 @@ pub(crate) mod loops;
 pub(crate) mod simplify_cfg;
 pub(crate) mod sink;
 pub(crate) mod sroa;
+pub(crate) mod jump_threading;
 pub(crate) mod callsite_splitting;
 pub(crate) mod fix_irreducible;
 
@@ -82,6 +83,7 @@ pub static PASSES: &[&Pass] = &[
     &loops::version::PASS,
     &fix_irreducible::PASS,
     &callsite_splitting::PASS,
+    &jump_threading::PASS,
     &simplify_cfg::PASS,
     &sink::PASS,
     &sroa::MEM2REG,

@@ -13,7 +13,7 @@ mod knowledge;
 mod tested_params;
 
 use cranelift_entity::SecondaryMap;
-use jib_ir::{Block, CopyMap, Dominators, Edge, Function, Inst, Module, Op, Symbol, Value};
+use jib_ir::{Attributes, Block, CopyMap, Dominators, Edge, Function, Inst, Module, Op, Symbol, Value};
 use rayon::prelude::*;
 
 use crate::analysis::cost;
@@ -62,12 +62,11 @@ fn run(module: &mut Module, runner: &mut Runner) {
             callees[symbol] = summary;
         }
     }
-    runner.edit_functions(module, &symbols, |func, cx| {
-        cx.run_with(func, |func, cx| split_calls(func, cx, &callees));
-    });
+    runner.edit_functions(module, &symbols, |func, cx| split_calls(func, cx, &callees));
 }
 
 fn split_calls(func: &mut Function, cx: &mut PassContext, callees: &Callees) {
+    func.remove_unreachable_blocks();
     let plans: Vec<Plan> = func.blocks().filter_map(|block| plan(func, cx, callees, block)).collect();
     if plans.is_empty() {
         return;
@@ -118,7 +117,10 @@ fn gaining_calls(
         }
         cost += cost::size(func, inst);
         let Some(callee) = func.direct_callee(inst) else { continue };
-        let is_dead = func.use_count(inst.value()) == 0 && cx.module.symbols[callee].is_removable();
+        let callee_data = &cx.module.symbols[callee];
+        let is_dead = func.use_count(inst.value()) == 0
+            && callee_data.attributes.contains(Attributes::WILL_RETURN)
+            && callee_data.effects().writes.is_empty();
         if callees[callee].is_empty() || is_dead {
             continue;
         }

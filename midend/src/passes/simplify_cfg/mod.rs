@@ -28,8 +28,17 @@ pub(crate) const PASS: Pass = Pass::function("simplifycfg", run);
 const MAX_ROUNDS: usize = 6;
 
 fn run(func: &mut Function, cx: &mut PassContext) {
-    let mut before = func.cfg_version();
+    let before = func.cfg_version();
     dead_ends::cut_after_stops(func, cx);
+    if func.cfg_version() != before {
+        func.remove_unreachable_blocks();
+    }
+    tidy(func, cx);
+}
+
+/// All of the pass that looks only at the ends of blocks, for a function with none unreachable.
+pub(crate) fn tidy(func: &mut Function, cx: &mut PassContext) {
+    let mut before = func.cfg_version();
     for _ in 0..MAX_ROUNDS {
         let order = func.reverse_postorder();
         fold_forwards(func, cx, &order);
