@@ -93,8 +93,8 @@ impl Load<'_> {
         let missing: Vec<Edge> = values.iter().filter(|v| v.1.is_none()).map(|v| v.0).collect();
         // A check before the load may be what makes it safe, and in a loop a reload would only
         // move it to the round before.
-        let before = func.body(block).take_while(|&inst| inst != self.inst);
-        let may_reload = !is_header && !{ before }.any(|inst| func.op(inst).is_observable());
+        let before = || func.body(block).take_while(|&inst| inst != self.inst);
+        let may_reload = !is_header && !before().any(|inst| func.op(inst).is_observable());
         let is_possible = missing.len() < values.len() && (missing.is_empty() || may_reload);
         if !is_possible || !cx.permit(Event::Other("loads forwarded"), func.loc(self.inst)) {
             return;
