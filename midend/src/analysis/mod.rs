@@ -7,6 +7,7 @@ mod cycles;
 pub mod evolution;
 mod frequencies;
 mod frontiers;
+mod poison;
 mod probabilities;
 mod range;
 
@@ -19,6 +20,7 @@ use jib_ir::{Dominators, Function};
 pub use cycles::{Cycle, Cycles, loop_headers};
 pub use frequencies::Frequencies;
 pub use frontiers::Frontiers;
+pub use poison::is_never_poison;
 pub use probabilities::{Probabilities, has_usable_weights};
 pub use range::{KnownBits, Range, has_range, known_bits, range_of};
 

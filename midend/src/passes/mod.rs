@@ -13,6 +13,10 @@ pub(crate) mod instcombine;
 pub(crate) mod loops;
 pub(crate) mod simplify_cfg;
 pub(crate) mod sink;
+pub(crate) mod switches;
+pub(crate) mod block_layout;
+pub(crate) mod tail_recursion;
+pub(crate) mod if_conversion;
 pub(crate) mod sroa;
 pub(crate) mod jump_threading;
 pub(crate) mod callsite_splitting;
@@ -84,6 +88,13 @@ pub static PASSES: &[&Pass] = &[
     &fix_irreducible::PASS,
     &callsite_splitting::PASS,
     &jump_threading::PASS,
+    &if_conversion::PASS,
+    &if_conversion::BEFORE_LOOPS,
+    &tail_recursion::PASS,
+    &block_layout::PASS,
+    &switches::ON_TABLE,
+    &switches::PEEL,
+    &switches::lookup::PASS,
     &simplify_cfg::PASS,
     &sink::PASS,
     &sroa::MEM2REG,

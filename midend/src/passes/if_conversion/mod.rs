@@ -1,0 +1,143 @@
+//! Replaces a branch around a little work by a select, where mispredicting it would cost more.
+//!
+//! ```text
+//! if (a[i] > limit)             step = a[i] > limit ? a[i] : 0;
+//!     sum += a[i];        =>    sum += step;
+//! ```
+//!
+//! Sound because only what cannot fail is run needlessly, and a select passes on no poison from
+//! the arm that it does not choose. A check cannot be speculated, but an arithmetic one can be
+//! given a neutral operand when its arm is not taken: it then fails exactly when it would have.
+
+mod common_code;
+mod conditions;
+mod diamond;
+mod speculation;
+
+use cranelift_entity::EntitySet;
+use jib_ir::{Arch, Block, Edge, Function, Inst, Op, Value};
+
+use super::simplify_cfg;
+use crate::analysis::{Cycle, Frequencies, has_usable_weights};
+use crate::{Event, Pass, PassContext, Threshold};
+use diamond::Diamond;
+use speculation::Speculation;
+
+pub(crate) const PASS: Pass =
+    Pass::function(NAME, |func, cx| run(func, cx, Stage::Last)).with_thresholds(THRESHOLDS);
+/// The variant that runs before the loop passes. It takes minima, maxima and the like, and the
+/// branches that keep a loop's body from being one block.
+pub(crate) const BEFORE_LOOPS: Pass = Pass::function("early-if-conversion", |func, cx| run(func, cx, Stage::BeforeLoops));
+
+const NAME: &str = "if-conversion";
+const THRESHOLDS: &[Threshold] = &[MISS_COST];
+/// What a mispredicted branch costs, in simple instructions: some 15 cycles at two for each.
+const MISS_COST: Threshold = Threshold { name: "if-conversion-miss-cost", default: 28 };
+/// How often a branch without a profile is taken to be mispredicted.
+const GUESSED_MISS_RATE: f64 = 0.16;
+/// Predictors learn patterns, so only this part of a branch's rarer outcomes are missed.
+const MISSED_SHARE: f64 = 0.8;
+/// How much needless work a loop may get for the sake of a straight body.
+const STRAIGHTENING_COST: f64 = 8.0;
+/// A branch that goes one way this seldom stays, even in a loop that could be straightened.
+const RARE: f64 = 0.02;
+/// How many blocks a loop may have to be worth straightening.
+const MAX_LOOP_BLOCKS: usize = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    BeforeLoops,
+    Last,
+}
+
+fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
+    let is_candidate = |block| Diamond::at(func, block).is_some() || conditions::is_nested(func, block);
+    if !func.blocks().any(is_candidate) {
+        return;
+    }
+    let before = func.cfg_version();
+    let frequencies = cx.frequencies(func);
+    let straightened = match stage {
+        Stage::BeforeLoops => blocks_of_simple_loops(func, cx),
+        Stage::Last => EntitySet::new(),
+    };
+    // Inner branches come first, and make their outer ones convertible.
+    for block in func.reverse_postorder().into_iter().rev() {
+        if func.is_block_removed(block) || !matches!(func.op(func.terminator(block)), Op::Branch(_)) {
+            continue;
+        }
+        conditions::merge(func, cx, block, stage == Stage::Last);
+        let Some(diamond) = Diamond::at(func, block) else { continue };
+        common_code::share(func, cx, &diamond);
+        let Some(speculation) = Speculation::plan(func, cx.module, &diamond) else { continue };
+        let odds = Odds::of(func, &frequencies, block);
+        let pays = match stage {
+            _ if speculation.is_plain_choice(func, &diamond) => true,
+            Stage::BeforeLoops => straightened.contains(block) && straightening_pays(&speculation, odds),
+            Stage::Last => select_pays(func, cx, &diamond, &speculation, odds),
+        };
+        if pays && cx.permit(Event::Other("branches made selects"), func.loc(func.terminator(block))) {
+            speculation.carry_out(func, &diamond);
+        }
+    }
+    if func.cfg_version() != before {
+        simplify_cfg::tidy(func, cx);
+    }
+}
+
+/// How a branch behaves.
+#[derive(Clone, Copy)]
+struct Odds {
+    /// The chance of edge 0.
+    taken: f64,
+    /// The part of its runs that a processor mispredicts.
+    miss_rate: f64,
+}
+
+impl Odds {
+    fn of(func: &Function, frequencies: &Frequencies, block: Block) -> Self {
+        let weights = [0, 1].map(|index| f64::from(func.weight(Edge::new(block, index)).unwrap_or(0)));
+        if has_usable_weights(func, block) {
+            let taken = weights[0] / (weights[0] + weights[1]);
+            return Self { taken, miss_rate: miss_rate(taken) };
+        }
+        let taken = frequencies.probability(Edge::new(block, 0));
+        Self { taken, miss_rate: miss_rate(taken).min(GUESSED_MISS_RATE) }
+    }
+}
+
+/// How often a branch with this chance of going one way is mispredicted.
+fn miss_rate(chance: f64) -> f64 {
+    chance.min(1.0 - chance) * MISSED_SHARE
+}
+
+fn select_pays(func: &Function, cx: &PassContext, diamond: &Diamond, speculation: &Speculation, odds: Odds) -> bool {
+    // On x86-64 Cranelift turns a select of floats or vectors back into a branch.
+    let is_branch_anyway = |(phi, _): (Inst, [Value; 2])| {
+        let ty = func.ty(phi.value());
+        !ty.is_int() && ty != jib_ir::Type::PTR
+    };
+    if cx.module.arch == Arch::X86_64 && diamond.choices(func).any(is_branch_anyway) {
+        return false;
+    }
+    let branch_cost = 0.9 + odds.miss_rate * f64::from(cx.threshold(MISS_COST));
+    speculation.waste(odds.taken) <= branch_cost
+}
+
+fn straightening_pays(speculation: &Speculation, odds: Odds) -> bool {
+    odds.taken.min(1.0 - odds.taken) >= RARE && speculation.waste(odds.taken) <= STRAIGHTENING_COST
+}
+
+/// The blocks of the small innermost loops that make no call and have one way out.
+fn blocks_of_simple_loops(func: &Function, cx: &PassContext) -> EntitySet<Block> {
+    let cycles = cx.cycles(func);
+    let is_simple = |&cycle: &Cycle| {
+        let blocks = cycles.blocks(cycle);
+        let mut insts = blocks.iter().flat_map(|&block| func.insts(block));
+        cycles.children(cycle).is_empty()
+            && blocks.len() <= MAX_LOOP_BLOCKS
+            && cycles.exit_edges(func, cycle).count() == 1
+            && !insts.any(|inst| matches!(func.op(inst), Op::Call(_) | Op::Intrinsic(..) | Op::Switch(..)))
+    };
+    cycles.inner_to_outer().filter(is_simple).flat_map(|cycle| cycles.blocks(cycle)).copied().collect()
+}
