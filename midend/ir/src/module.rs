@@ -7,7 +7,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
 use crate::debug;
-use crate::{Effects, FileId, Function, Loc, Signature};
+use crate::{Effects, FileId, Function, Int, Loc, Signature};
 
 /// A processor. Both run LP64 Linux and are little-endian.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -232,6 +232,11 @@ impl SymbolData {
         }
     }
 
+    /// The contents, if this is a variable that has them for good.
+    pub fn constant_contents(&self) -> Option<&Initializer> {
+        self.variable().filter(|v| v.constant && !self.is_replaceable())?.initializer.as_ref()
+    }
+
     /// Whether the linker may choose another definition, so that ours proves nothing.
     pub fn is_replaceable(&self) -> bool {
         matches!(self.linkage, Linkage::Weak | Linkage::Common)
@@ -346,6 +351,18 @@ pub struct Initializer {
     pub bytes: Vec<u8>,
     /// The addresses in it, by rising offset.
     pub relocations: Vec<Relocation>,
+}
+
+impl Initializer {
+    /// The integer of this width at an offset, unless an address overlaps it.
+    pub fn read(&self, offset: u64, width: u32) -> Option<Int> {
+        let end = offset + u64::from(width.div_ceil(8));
+        let later = self.relocations.partition_point(|relocation| relocation.offset + 8 <= offset);
+        let byte = |index: u64| self.bytes.get(index as usize).copied().unwrap_or(0);
+        let bits = (offset..end).rev().fold(0, |bits, index| bits << 8 | u128::from(byte(index)));
+        let is_plain = self.relocations.get(later).is_none_or(|next| next.offset >= end);
+        is_plain.then(|| Int::from_bits(width, bits))
+    }
 }
 
 /// Eight bytes that hold an address.

@@ -139,5 +139,7 @@ fn blocks_of_simple_loops(func: &Function, cx: &PassContext) -> EntitySet<Block>
             && cycles.exit_edges(func, cycle).count() == 1
             && !insts.any(|inst| matches!(func.op(inst), Op::Call(_) | Op::Intrinsic(..) | Op::Switch(..)))
     };
-    cycles.inner_to_outer().filter(is_simple).flat_map(|cycle| cycles.blocks(cycle)).copied().collect()
+    let mut blocks = EntitySet::new();
+    blocks.extend(cycles.inner_to_outer().filter(is_simple).flat_map(|c| cycles.blocks(c)).copied());
+    blocks
 }
