@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
-use jib_ir::{Attributes, Block, Edge, Function};
+use jib_ir::{Attributes, Block, Edge, Function, Module};
 
 use super::{Analysis, Probabilities};
 use crate::PassContext;
@@ -39,17 +39,7 @@ pub struct Frequencies {
 
 impl Analysis for Frequencies {
     fn compute(func: &Function, cx: &PassContext) -> Self {
-        let probabilities = cx.get::<Probabilities>(func);
-        let order = func.reverse_postorder();
-        let system = System::eliminate(func, &order, &probabilities);
-        let (mut frequencies, mut rounds) = (SecondaryMap::new(), SecondaryMap::with_default(1.0));
-        frequencies.resize(func.block_capacity());
-        for ((&block, frequency), row) in order.iter().zip(system.solve()).zip(&system.rows) {
-            (frequencies[block], rounds[block]) = (frequency, row.rounds);
-        }
-        let attributes = cx.module.symbols[func.symbol()].attributes;
-        let hot_count = cx.module.hot_count.unwrap_or(HOT_COUNT);
-        Self { probabilities, frequencies, rounds, attributes, hot_count }
+        Self::new(func, cx.module, cx.get(func))
     }
 
     fn version(func: &Function) -> u64 {
@@ -58,6 +48,20 @@ impl Analysis for Frequencies {
 }
 
 impl Frequencies {
+    /// Solves the flow equations.
+    pub fn new(func: &Function, module: &Module, probabilities: Rc<Probabilities>) -> Self {
+        let order = func.reverse_postorder();
+        let system = System::eliminate(func, &order, &probabilities);
+        let (mut frequencies, mut rounds) = (SecondaryMap::new(), SecondaryMap::with_default(1.0));
+        frequencies.resize(func.block_capacity());
+        for ((&block, frequency), row) in order.iter().zip(system.solve()).zip(&system.rows) {
+            (frequencies[block], rounds[block]) = (frequency, row.rounds);
+        }
+        let attributes = module.symbols[func.symbol()].attributes;
+        let hot_count = module.hot_count.unwrap_or(HOT_COUNT);
+        Self { probabilities, frequencies, rounds, attributes, hot_count }
+    }
+
     /// How often a block runs for each call.
     #[inline]
     pub fn block(&self, block: Block) -> f64 {

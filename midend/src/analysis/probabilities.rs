@@ -29,7 +29,17 @@ pub struct Probabilities {
 
 impl Analysis for Probabilities {
     fn compute(func: &Function, cx: &PassContext) -> Self {
-        let cycles = cx.cycles(func);
+        Self::new(func, cx.module, &cx.cycles(func))
+    }
+
+    fn version(func: &Function) -> u64 {
+        func.weights_version()
+    }
+}
+
+impl Probabilities {
+    /// Reads the weights, and estimates where there are none.
+    pub fn new(func: &Function, module: &Module, cycles: &Cycles) -> Self {
         let mut estimator = None;
         let mut result = Self::default();
         for block in func.blocks() {
@@ -44,7 +54,7 @@ impl Analysis for Probabilities {
                 result.chances.extend(edges.filter_map(|edge| func.weight(edge)).map(f64::from));
             } else {
                 let estimator =
-                    estimator.get_or_insert_with(|| Estimator::new(func, cx.module, &cycles));
+                    estimator.get_or_insert_with(|| Estimator::new(func, module, cycles));
                 result.chances.extend(edges.map(|edge| estimator.share(edge)));
             }
             let shares = &mut result.chances[start..];
@@ -54,12 +64,6 @@ impl Analysis for Probabilities {
         result
     }
 
-    fn version(func: &Function) -> u64 {
-        func.weights_version()
-    }
-}
-
-impl Probabilities {
     /// The chance of an edge that existed when this was computed.
     #[inline]
     pub fn of(&self, edge: Edge) -> f64 {

@@ -196,17 +196,19 @@ impl Writer<'_> {
     /// A `goto`, `break`, `continue` or `return` under a condition.
     fn go_to(&mut self) {
         let mut condition = self.condition(1);
-        let target = match self.rng.u32(..8) {
-            0..=3 if !self.labels_behind.is_empty() => {
-                self.variables[FUEL] = self.build.binary_imm(BinOp::Add, self.variables[FUEL], -1);
-                let has_fuel = self.build.icmp_imm(IntPred::Sgt, self.variables[FUEL], 0);
-                condition = self.build.binary(BinOp::And, has_fuel, condition);
-                self.labels_behind[self.rng.usize(..self.labels_behind.len())]
-            }
-            0..=5 if !self.labels_ahead.is_empty() => self.labels_ahead[self.rng.usize(..self.labels_ahead.len())],
-            0..=6 if !self.loop_labels.is_empty() => self.loop_labels[self.loop_labels.len() - 1][self.rng.usize(..2)],
-            7 => self.exit(),
-            _ => return,
+        let labels = [&self.labels_behind[..], &self.labels_ahead[..]].concat();
+        let target = if !labels.is_empty() && self.chance(75) {
+            // Even a jump forwards may restart a loop's counter.
+            self.variables[FUEL] = self.build.binary_imm(BinOp::Add, self.variables[FUEL], -1);
+            let has_fuel = self.build.icmp_imm(IntPred::Sgt, self.variables[FUEL], 0);
+            condition = self.build.binary(BinOp::And, has_fuel, condition);
+            self.pick(&labels)
+        } else if let Some(&labels) = self.loop_labels.last() {
+            self.pick(&labels)
+        } else if self.chance(30) {
+            self.exit()
+        } else {
+            return;
         };
         self.jump_if(condition, target);
     }

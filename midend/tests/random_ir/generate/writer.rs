@@ -13,7 +13,7 @@ pub const FLAG: usize = INTEGERS;
 pub const FLOAT: usize = INTEGERS + 1;
 /// Null, or the address of four `i32`.
 pub const POINTER: usize = INTEGERS + 2;
-/// How many more jumps backwards may be taken.
+/// How many more times a `goto` may be tried.
 pub const FUEL: usize = INTEGERS + 3;
 
 /// A block that has a phi for each of the first variables.
