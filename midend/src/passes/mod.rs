@@ -18,7 +18,6 @@ pub(crate) mod block_layout;
 pub(crate) mod tail_recursion;
 pub(crate) mod if_conversion;
 pub(crate) mod sroa;
-pub(crate) mod jump_threading;
 pub(crate) mod callsite_splitting;
 pub(crate) mod fix_irreducible;
 
@@ -87,7 +86,6 @@ pub static PASSES: &[&Pass] = &[
     &loops::version::PASS,
     &fix_irreducible::PASS,
     &callsite_splitting::PASS,
-    &jump_threading::PASS,
     &if_conversion::PASS,
     &if_conversion::BEFORE_LOOPS,
     &tail_recursion::PASS,
