@@ -26,6 +26,7 @@ static INTO_SSA: &[&Pass] = &[
 static ACROSS_FUNCTIONS: &[&Pass] = &[
     &survey::FIRST,
     &globals::variables::PASS,
+    &callsite_splitting::PASS,
     &inline::specialize::PASS,
     &globals::unused::PASS,
     &inline::PASS,
@@ -34,6 +35,7 @@ static ACROSS_FUNCTIONS: &[&Pass] = &[
     &globals::variables::PASS,
     &globals::dead_arguments::PASS,
     &function_attrs::PASS,
+    &switches::lookup::PASS,
 ];
 
 /// What the inliner runs on a function that has taken in other bodies.
@@ -42,7 +44,7 @@ pub(crate) static AFTER_INLINING: &[&Pass] =
 
 /// What the inliner runs on each function before its callers judge it.
 pub(crate) static BEFORE_CALLERS: &[&Pass] =
-    &[&gvn::PASS, &instcombine::PASS, &dce::AGGRESSIVE, &simplify_cfg::PASS];
+    &[&gvn::PASS, &instcombine::PASS, &dce::AGGRESSIVE, &simplify_cfg::PASS, &tail_recursion::PASS];
 
 /// Takes each function on its own, from its final calls to its final shape.
 static WITHIN_FUNCTIONS: &[&Pass] = &[
@@ -51,12 +53,17 @@ static WITHIN_FUNCTIONS: &[&Pass] = &[
     &dse::PASS,
     &dce::AGGRESSIVE,
     &simplify_cfg::PASS,
+    &switches::ON_TABLE,
+    &fix_irreducible::WITHIN_BUDGET,
+    &if_conversion::BEFORE_LOOPS,
     &LOOPS,
+    &LAST_BRANCHES,
     // From here on the prover would understand less.
     &division::PASS,
     &LOOP_SHAPING,
     &inline_sqrt::PASS,
     &sink::PASS,
+    &block_layout::PASS,
 ];
 
 /// Takes checks out of loops, and then makes the most of the loops that are free of them.
@@ -80,6 +87,12 @@ static LOOPS: Pass = Pass::function("loops", |func, cx| {
         &[&simplify_cfg::PASS, &gvn::PASS, &instcombine::PASS],
     );
     cx.run(func, &[&dce::AGGRESSIVE, &simplify_cfg::PASS]);
+});
+
+/// Removes the branches that no loop pass needs any more.
+static LAST_BRANCHES: Pass = Pass::function("last-branches", |func, cx| {
+    cx.run_then(func, &[&if_conversion::PASS], &[&instcombine::PASS]);
+    cx.run(func, &[&switches::PEEL]);
 });
 
 /// Gives loops the addresses and counters that the machine likes.

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use jib_ir::{Block, Dominators, Edge, Function, Int, Linkage, Loc, Module, Op, Signature, SymbolData, Type};
+use jib_ir::{
+    Block, Dominators, Edge, Function, Int, Linkage, Loc, Module, Op, Signature, SymbolData, Type,
+};
 use jib_midend::analysis::{Cycles, Frequencies, Probabilities, loop_headers};
 
 const GRAPHS: u64 = 1500;
@@ -14,8 +16,10 @@ type Blocks = BTreeSet<Block>;
 
 /// A function whose blocks only switch, with self edges, duplicate edges and tangles.
 fn random_graph(rng: &mut Rng) -> (Module, Function) {
-    let (mut module, signature) = (Module::default(), Arc::new(Signature::new(&[Type::I32], Type::Void)));
-    let symbol = module.symbols.add("f", SymbolData::function(signature.clone(), Linkage::External));
+    let (mut module, signature) =
+        (Module::default(), Arc::new(Signature::new(&[Type::I32], Type::Void)));
+    let symbol =
+        module.symbols.add("f", SymbolData::function(signature.clone(), Linkage::External));
     let mut func = Function::new(symbol, signature);
     let blocks: Vec<Block> = (0..rng.usize(1..24)).map(|_| func.add_block()).collect();
     let disorder = rng.u32(5..60);
@@ -69,7 +73,10 @@ fn a_block_dominates_what_cannot_be_reached_without_it() {
             let without = reached(func, [func.entry()].into_iter(), &others);
             for below in func.blocks() {
                 assert_eq!(dominators.dominates(above, below), !without.contains(&below));
-                assert_eq!(dominators.ancestors(below).any(|a| a == above), !without.contains(&below));
+                assert_eq!(
+                    dominators.ancestors(below).any(|a| a == above),
+                    !without.contains(&below)
+                );
             }
         }
     });
@@ -99,7 +106,10 @@ fn edit_at_random(func: &mut Function, rng: &mut Rng) {
             let copies = func.clone_blocks(&[target]);
             func.redirect_to_copy(edge, &copies);
         }
-        _ if edge.from != func.entry() && func.edges(edge.from).len() == 1 && func.single_pred(target).is_some() => {
+        _ if edge.from != func.entry()
+            && func.edges(edge.from).len() == 1
+            && func.single_pred(target).is_some() =>
+        {
             func.merge_into_pred(target);
         }
         _ => {}
@@ -110,7 +120,8 @@ fn edit_at_random(func: &mut Function, rng: &mut Rng) {
 /// The maximal strongly connected regions with an edge, among some blocks.
 fn regions(func: &Function, blocks: &Blocks) -> BTreeSet<Blocks> {
     let after = |block| reached(func, func.succs(block), blocks);
-    let region = |&block: &Block| after(block).into_iter().filter(|&b| after(b).contains(&block)).collect();
+    let region =
+        |&block: &Block| after(block).into_iter().filter(|&b| after(b).contains(&block)).collect();
     blocks.iter().map(region).filter(|region: &Blocks| !region.is_empty()).collect()
 }
 
@@ -120,20 +131,29 @@ fn cycles_are_the_strongly_connected_regions_without_their_parents_header() {
         let cycles = Cycles::new(func);
         let blocks_of = |cycle| cycles.blocks(cycle).iter().copied().collect::<Blocks>();
         let outermost = cycles.inner_to_outer().filter(|&cycle| cycles.parent(cycle).is_none());
-        assert_eq!(outermost.map(blocks_of).collect::<BTreeSet<_>>(), regions(func, &func.blocks().collect()));
+        assert_eq!(
+            outermost.map(blocks_of).collect::<BTreeSet<_>>(),
+            regions(func, &func.blocks().collect())
+        );
         for cycle in cycles.inner_to_outer() {
             let (header, mut blocks) = (cycles.header(cycle), blocks_of(cycle));
-            let is_entry = |&&block: &&Block| func.preds(block).iter().any(|e| !blocks.contains(&e.from));
+            let is_entry =
+                |&&block: &&Block| func.preds(block).iter().any(|e| !blocks.contains(&e.from));
             let entries: Vec<Block> = blocks.iter().filter(is_entry).copied().collect();
             assert!(entries.contains(&header));
             assert_eq!(cycles.is_reducible(cycle), entries.len() == 1);
-            assert!(func.blocks().all(|block| cycles.contains(cycle, block) == blocks.contains(&block)));
+            assert!(
+                func.blocks().all(|block| cycles.contains(cycle, block) == blocks.contains(&block))
+            );
             blocks.remove(&header);
-            let children: BTreeSet<Blocks> = cycles.children(cycle).iter().copied().map(blocks_of).collect();
+            let children: BTreeSet<Blocks> =
+                cycles.children(cycle).iter().copied().map(blocks_of).collect();
             assert_eq!(children, regions(func, &blocks));
         }
         let headers = loop_headers(func, &func.reverse_postorder());
-        assert!(func.blocks().all(|block| headers.contains(block) == cycles.headed_by(block).is_some()));
+        assert!(
+            func.blocks().all(|block| headers.contains(block) == cycles.headed_by(block).is_some())
+        );
     });
 }
 
@@ -141,7 +161,10 @@ fn cycles_are_the_strongly_connected_regions_without_their_parents_header() {
 fn each_block_runs_as_often_as_it_is_entered() {
     for_each_graph(|module, func, rng| {
         for block in func.blocks().filter(|_| rng.bool()).collect::<Vec<Block>>() {
-            func.set_weights(block, &func.edges(block).map(|_| 1 << rng.u32(..12)).collect::<Vec<u64>>());
+            func.set_weights(
+                block,
+                &func.edges(block).map(|_| 1 << rng.u32(..12)).collect::<Vec<u64>>(),
+            );
         }
         let probabilities = Probabilities::new(func, module, &Cycles::new(func));
         let frequencies = Frequencies::new(func, module, Rc::new(probabilities));

@@ -21,7 +21,8 @@ pub fn is_never_poison(func: &Function, value: Value) -> bool {
         if is_guarded_by_check(func, inst) {
             continue;
         }
-        if !only_passes_poison_on(func, inst) || seen.len() + func.operands(inst).len() > MAX_VALUES {
+        if !only_passes_poison_on(func, inst) || seen.len() + func.operands(inst).len() > MAX_VALUES
+        {
             return false;
         }
         for &operand in func.operands(inst) {

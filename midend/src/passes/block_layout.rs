@@ -23,8 +23,11 @@ fn run(func: &mut Function, cx: &mut PassContext) {
     let (frequencies, cycles) = (cx.frequencies(func), cx.cycles(func));
     mark_cold_blocks(func, &frequencies, &cycles);
     for block in func.blocks().collect::<Vec<Block>>() {
-        if matches!(func.op(func.terminator(block)), Op::Branch(_)) && !has_usable_weights(func, block) {
-            let shares: Vec<f64> = func.edges(block).map(|edge| frequencies.probability(edge)).collect();
+        if matches!(func.op(func.terminator(block)), Op::Branch(_))
+            && !has_usable_weights(func, block)
+        {
+            let shares: Vec<f64> =
+                func.edges(block).map(|edge| frequencies.probability(edge)).collect();
             set_shares(func, block, &shares);
         }
     }
@@ -42,7 +45,8 @@ fn mark_cold_blocks(func: &mut Function, frequencies: &Frequencies, cycles: &Cyc
     let mut is_cycle_cold: SecondaryMap<Cycle, bool> = SecondaryMap::new();
     for cycle in cycles.inner_to_outer().rev() {
         let parent = cycles.parent(cycle);
-        is_cycle_cold[cycle] = parent.is_some_and(|parent| is_cycle_cold[parent]) || peaks[cycle] < level(parent) * ratio;
+        is_cycle_cold[cycle] = parent.is_some_and(|parent| is_cycle_cold[parent])
+            || peaks[cycle] < level(parent) * ratio;
     }
     for block in func.reverse_postorder().into_iter().skip(1) {
         let cycle = cycles.innermost(block);
@@ -51,7 +55,8 @@ fn mark_cold_blocks(func: &mut Function, frequencies: &Frequencies, cycles: &Cyc
         let has_cause = is_measured
             || func.preds(block).iter().any(|&edge| {
                 let is_two_way = func.edges(edge.from).len() == 2;
-                func.is_cold(edge.from) || frequencies.probability(edge) < if is_two_way { ratio } else { ratio / 16.0 }
+                func.is_cold(edge.from)
+                    || frequencies.probability(edge) < if is_two_way { ratio } else { ratio / 16.0 }
             });
         let is_cold = has_cause && (is_rare || cycle.is_some_and(|cycle| is_cycle_cold[cycle]));
         func.set_cold(block, is_cold || func.is_cold(block));

@@ -1,11 +1,15 @@
 //! The table of passes.
 
+pub(crate) mod block_layout;
+pub(crate) mod callsite_splitting;
 pub(crate) mod dce;
 pub(crate) mod division;
 pub(crate) mod dse;
+pub(crate) mod fix_irreducible;
 pub(crate) mod function_attrs;
 pub(crate) mod globals;
 pub(crate) mod gvn;
+pub(crate) mod if_conversion;
 pub(crate) mod infer_library;
 pub(crate) mod inline;
 pub(crate) mod inline_sqrt;
@@ -13,13 +17,9 @@ pub(crate) mod instcombine;
 pub(crate) mod loops;
 pub(crate) mod simplify_cfg;
 pub(crate) mod sink;
-pub(crate) mod switches;
-pub(crate) mod block_layout;
-pub(crate) mod tail_recursion;
-pub(crate) mod if_conversion;
 pub(crate) mod sroa;
-pub(crate) mod callsite_splitting;
-pub(crate) mod fix_irreducible;
+pub(crate) mod switches;
+pub(crate) mod tail_recursion;
 
 use jib_ir::{Function, Module};
 

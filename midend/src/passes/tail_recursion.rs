@@ -26,7 +26,8 @@ struct TailCall {
 }
 
 fn run(func: &mut Function, cx: &mut PassContext) {
-    let mut calls: Vec<TailCall> = func.blocks().filter_map(|block| tail_call(func, block)).collect();
+    let mut calls: Vec<TailCall> =
+        func.blocks().filter_map(|block| tail_call(func, block)).collect();
     let operation = calls.iter().find_map(|call| call.pending);
     calls.retain(|call| call.pending.is_none_or(|op| Some(op) == operation));
     if calls.is_empty() || !may_reuse_frame(func, cx) {
@@ -37,7 +38,8 @@ fn run(func: &mut Function, cx: &mut PassContext) {
     }
     if let Some(entries) = func.entry_count {
         let frequencies = cx.frequencies(func);
-        let counts = calls.iter().filter_map(|tail| frequencies.count(func, func.block_of(tail.call)));
+        let counts =
+            calls.iter().filter_map(|tail| frequencies.count(func, func.block_of(tail.call)));
         let from_outside = entries.saturating_sub(counts.sum());
         func.entry_count = Some(from_outside.max(entries.min(1)));
     }
@@ -47,14 +49,19 @@ fn run(func: &mut Function, cx: &mut PassContext) {
 fn tail_call(func: &Function, block: Block) -> Option<TailCall> {
     let last = func.prev_inst(func.terminator(block))?;
     let (call, pending) = match *func.op(last) {
-        Op::Binary(op, [left, right]) if identity(op).is_some() && left != right && func.ty(left) == func.signature().result.ty => {
+        Op::Binary(op, [left, right])
+            if identity(op).is_some()
+                && left != right
+                && func.ty(left) == func.signature().result.ty =>
+        {
             let is_operand = |call: &Inst| [left, right].contains(&call.value());
             (func.prev_inst(last).filter(is_operand)?, Some(op))
         }
         _ => (last, None),
     };
     let Op::Call(details) = func.op(call) else { return None };
-    let is_recursive = func.direct_callee(call) == Some(func.symbol()) && details.signature == *func.signature();
+    let is_recursive =
+        func.direct_callee(call) == Some(func.symbol()) && details.signature == *func.signature();
     (is_recursive && is_returned(func, block, last.value())).then_some(TailCall { call, pending })
 }
 
@@ -80,7 +87,9 @@ fn is_returned(func: &Function, block: Block, result: Value) -> bool {
         }
     }
     let Op::Return(returned) = *func.op(func.terminator(current)) else { return false };
-    returned.is_none_or(|value| path.iter().rev().fold(value, |v, &edge| func.value_on_edge(v, edge)) == result)
+    returned.is_none_or(|value| {
+        path.iter().rev().fold(value, |v, &edge| func.value_on_edge(v, edge)) == result
+    })
 }
 
 /// Whether the next call may take the place of this one: it can see none of its slots.

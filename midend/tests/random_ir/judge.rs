@@ -19,8 +19,13 @@ impl Behaviour {
     pub fn of(module: &Module, seed: u64) -> Self {
         let main = module.symbols.find(MAIN).expect("every module has it");
         let trial = |input| Trial { step_limit: 20_000, ..Trial::seeded(seed * INPUTS + input) };
-        let is_defined = |trial: &Trial| matches!(compare(module, module, main, trial), Ok(Agreement::Same));
-        Self { original: module.clone(), main, trials: (0..INPUTS).map(trial).filter(is_defined).collect() }
+        let is_defined =
+            |trial: &Trial| matches!(compare(module, module, main, trial), Ok(Agreement::Same));
+        Self {
+            original: module.clone(),
+            main,
+            trials: (0..INPUTS).map(trial).filter(is_defined).collect(),
+        }
     }
 
     pub fn defined_runs(&self) -> usize {

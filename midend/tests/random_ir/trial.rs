@@ -67,13 +67,23 @@ impl Subject {
     }
 
     /// The module after a step, or what is wrong with it; and the last rewrite under a limit.
-    fn attempt(&self, step: Step, rewrite_limit: Option<u64>) -> (Result<Module, String>, Option<Remark>) {
+    fn attempt(
+        &self,
+        step: Step,
+        rewrite_limit: Option<u64>,
+    ) -> (Result<Module, String>, Option<Remark>) {
         let vectors = match self.module.arch {
             Arch::Aarch64 => VectorUnit::Neon,
             Arch::X86_64 if self.seed % 4 == 0 => VectorUnit::Sse2,
             Arch::X86_64 => VectorUnit::Sse4,
         };
-        let options = Options { verify_each: true, remarks: true, rewrite_limit, vectors, ..Options::default() };
+        let options = Options {
+            verify_each: true,
+            remarks: true,
+            rewrite_limit,
+            vectors,
+            ..Options::default()
+        };
         let (mut module, mut runner) = (self.module.clone(), Runner::new(&options));
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             match step {
@@ -81,22 +91,31 @@ impl Subject {
                 Step::Pipeline => optimize(&mut module, &mut runner),
             }
             check_form(&module)?;
-            if is_unchanged(&self.module, &module) { Ok(()) } else { self.behaviour.compare(&module) }
+            if is_unchanged(&self.module, &module) {
+                Ok(())
+            } else {
+                self.behaviour.compare(&module)
+            }
         }));
         let outcome = outcome.unwrap_or_else(|payload| {
-            Err(payload.downcast_ref::<Blame>().map_or("a panic".into(), |blame| format!("a panic {blame}")))
+            Err(payload
+                .downcast_ref::<Blame>()
+                .map_or("a panic".into(), |blame| format!("a panic {blame}")))
         });
         (outcome.map(|()| module), runner.log.last_rewrite)
     }
 }
 
 fn check_form(module: &Module) -> Result<(), String> {
-    module.functions().try_for_each(|func| verify(func).map_err(|error| format!("invalid IR: {}", error.message)))
+    module
+        .functions()
+        .try_for_each(|func| verify(func).map_err(|error| format!("invalid IR: {}", error.message)))
 }
 
 fn is_unchanged(before: &Module, after: &Module) -> bool {
     let shape = |func: &Function| (func.symbol(), func.version(), func.inst_count());
-    before.functions().map(shape).eq(after.functions().map(shape)) && before.symbols.iter().eq(after.symbols.iter())
+    before.functions().map(shape).eq(after.functions().map(shape))
+        && before.symbols.iter().eq(after.symbols.iter())
 }
 
 impl Failure {
@@ -113,10 +132,22 @@ impl Failure {
         let (outcome, rewrite) = attempt(Some(limit));
         let error = outcome.err().unwrap_or_else(|| "it fails only without a rewrite limit".into());
         let rewrite = rewrite.map_or(String::new(), |remark| {
-            format!(" ({}: {} at {}:{})", remark.pass, remark.event.name(), remark.loc.line, remark.loc.column)
+            format!(
+                " ({}: {} at {}:{})",
+                remark.pass,
+                remark.event.name(),
+                remark.loc.line,
+                remark.loc.column
+            )
         });
-        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random-{name}-{}.ll", self.seed));
-        std::fs::write(&path, text::print(&self.input.module, Style::Brief)).expect("the input is saved");
-        format!("{name}, seed {}: {error}\nfrom rewrite {limit} on{rewrite}, on {}", self.seed, path.display())
+        let path =
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random-{name}-{}.ll", self.seed));
+        std::fs::write(&path, text::print(&self.input.module, Style::Brief))
+            .expect("the input is saved");
+        format!(
+            "{name}, seed {}: {error}\nfrom rewrite {limit} on{rewrite}, on {}",
+            self.seed,
+            path.display()
+        )
     }
 }

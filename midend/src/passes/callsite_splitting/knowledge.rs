@@ -2,7 +2,9 @@
 
 use std::iter::successors;
 
-use jib_ir::{BinOp, Const, Dominators, Edge, Function, Inst, Int, IntPred, Module, Op, Type, Value};
+use jib_ir::{
+    BinOp, Const, Dominators, Edge, Function, Inst, Int, IntPred, Module, Op, Type, Value,
+};
 
 use super::tested_params::TestedParam;
 use crate::analysis::{Range, has_range};
@@ -41,7 +43,8 @@ pub(super) fn is_worth_splitting(by_edge: &[Vec<Knowledge>]) -> bool {
         let mut constants = by_edge.iter().filter_map(|known| known[argument].constant);
         constants.next().is_some_and(|first| constants.any(|other| other != first))
     };
-    by_edge.iter().flatten().any(|known| known.is_from_test) || (0..by_edge[0].len()).any(has_two_constants)
+    by_edge.iter().flatten().any(|known| known.is_from_test)
+        || (0..by_edge[0].len()).any(has_two_constants)
 }
 
 /// One edge into a block, with the tests that lead to it and not to all the others.
@@ -54,10 +57,16 @@ pub(super) struct Way<'a> {
 }
 
 impl<'a> Way<'a> {
-    pub(super) fn new(func: &'a Function, module: &'a Module, dominators: &Dominators, edge: Edge) -> Self {
+    pub(super) fn new(
+        func: &'a Function,
+        module: &'a Module,
+        dominators: &Dominators,
+        edge: Edge,
+    ) -> Self {
         let mut way = Self { func, module, edge, tests: Vec::new() };
         let common = dominators.parent(func.target(edge));
-        let before = |step: &Edge| func.single_pred(step.from).filter(|_| Some(step.from) != common);
+        let before =
+            |step: &Edge| func.single_pred(step.from).filter(|_| Some(step.from) != common);
         successors(Some(edge), before).take(MAX_STEPS).for_each(|step| way.add_edge(step));
         way
     }
@@ -65,7 +74,8 @@ impl<'a> Way<'a> {
     fn add_edge(&mut self, edge: Edge) {
         let func = self.func;
         match *func.op(func.terminator(edge.from)) {
-            Op::Branch(_) if func.target(edge) == func.target(Edge::new(edge.from, 1 - edge.index)) => {}
+            Op::Branch(_)
+                if func.target(edge) == func.target(Edge::new(edge.from, 1 - edge.index)) => {}
             Op::Branch(condition) => self.add_condition(condition, edge.index == 0, MAX_DEPTH),
             Op::Switch(value, ref cases) if edge.index == 0 => {
                 let unequal = |&case: &Int| (value, IntPred::Ne, Const::Bits(case));
@@ -105,9 +115,13 @@ impl<'a> Way<'a> {
         let (func, block) = (self.func, self.func.target(self.edge));
         let learn = |param: &TestedParam| {
             let nothing = Knowledge { position: param.position, ..Knowledge::default() };
-            let Some(&argument) = func.operands(call).get(1 + param.position) else { return nothing };
+            let Some(&argument) = func.operands(call).get(1 + param.position) else {
+                return nothing;
+            };
             // On a back edge, tests of a value from the block itself are about the round before.
-            if func.def_block(argument) == Some(block) && !func.as_op(argument).is_some_and(Op::is_phi) {
+            if func.def_block(argument) == Some(block)
+                && !func.as_op(argument).is_some_and(Op::is_phi)
+            {
                 return nothing;
             }
             let value = func.value_on_edge(argument, self.edge);
@@ -137,7 +151,9 @@ impl<'a> Way<'a> {
                     known.is_unequal |= pred == IntPred::Ne;
                 }
                 // Equal pointers may belong to different objects, but code has no such thing.
-                Const::Symbol(symbol) if pred == IntPred::Eq && self.module.symbols[symbol].signature().is_some() => {
+                Const::Symbol(symbol)
+                    if pred == IntPred::Eq && self.module.symbols[symbol].signature().is_some() =>
+                {
                     known.constant.get_or_insert(constant);
                 }
                 Const::Symbol(_) | Const::Poison => {}
@@ -149,7 +165,10 @@ impl<'a> Way<'a> {
             return Knowledge { is_unequal: false, is_from_test: true, ..known };
         }
         known.is_nonnull = ty == Type::PTR && !range.contains(Int::new(64, 0));
-        let fitting = param.tests.iter().filter(|test| test.cast.is_some() || test.constant.width() == ty.bits());
+        let fitting = param
+            .tests
+            .iter()
+            .filter(|test| test.cast.is_some() || test.constant.width() == ty.bits());
         let outcomes: Vec<Option<bool>> = fitting.map(|test| test.outcome(range)).collect();
         if !range.is_full() && outcomes.iter().any(Option::is_some) {
             (known.outcomes, known.is_unequal) = (outcomes, false);

@@ -13,7 +13,9 @@ mod knowledge;
 mod tested_params;
 
 use cranelift_entity::SecondaryMap;
-use jib_ir::{Attributes, Block, CopyMap, Dominators, Edge, Function, Inst, Module, Op, Symbol, Value};
+use jib_ir::{
+    Attributes, Block, CopyMap, Dominators, Edge, Function, Inst, Module, Op, Symbol, Value,
+};
 use rayon::prelude::*;
 
 use crate::analysis::cost;
@@ -55,7 +57,8 @@ struct Group {
 fn run(module: &mut Module, runner: &mut Runner) {
     let bodies: Vec<&Function> = module.functions().collect();
     let symbols: Vec<Symbol> = bodies.iter().map(|func| func.symbol()).collect();
-    let summaries: Vec<Vec<TestedParam>> = bodies.par_iter().map(|f| tested_params::of(f)).collect();
+    let summaries: Vec<Vec<TestedParam>> =
+        bodies.par_iter().map(|f| tested_params::of(f)).collect();
     let mut callees = Callees::new();
     for (&symbol, summary) in symbols.iter().zip(summaries) {
         if !module.symbols[symbol].is_replaceable() {
@@ -67,7 +70,8 @@ fn run(module: &mut Module, runner: &mut Runner) {
 
 fn split_calls(func: &mut Function, cx: &mut PassContext, callees: &Callees) {
     func.remove_unreachable_blocks();
-    let plans: Vec<Plan> = func.blocks().filter_map(|block| plan(func, cx, callees, block)).collect();
+    let plans: Vec<Plan> =
+        func.blocks().filter_map(|block| plan(func, cx, callees, block)).collect();
     if plans.is_empty() {
         return;
     }
@@ -125,7 +129,9 @@ fn gaining_calls(
             continue;
         }
         let dominators = cx.dominators(func);
-        let learn = |&edge: &Edge| Way::new(func, cx.module, &dominators, edge).learn(inst, &callees[callee]);
+        let learn = |&edge: &Edge| {
+            Way::new(func, cx.module, &dominators, edge).learn(inst, &callees[callee])
+        };
         let by_edge: Vec<Vec<Knowledge>> = func.preds(block).iter().map(learn).collect();
         if knowledge::is_worth_splitting(&by_edge) {
             calls.push(inst);
@@ -136,7 +142,12 @@ fn gaining_calls(
     (calls, known)
 }
 
-fn group_edges(func: &Function, dominators: &Dominators, block: Block, known: &[Vec<Vec<Knowledge>>]) -> Vec<Group> {
+fn group_edges(
+    func: &Function,
+    dominators: &Dominators,
+    block: Block,
+    known: &[Vec<Vec<Knowledge>>],
+) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
     for (position, &edge) in func.preds(block).iter().enumerate() {
         let known: Vec<Vec<Knowledge>> = known.iter().map(|call| call[position].clone()).collect();

@@ -69,7 +69,9 @@ fn collect_tests(func: &Function, value: Value, cast: Option<CastOp>, tests: &mu
                 (Some(constant), _) => add(pred.swapped(), constant),
                 (None, None) => {}
             },
-            Op::Switch(_, ref cases) => cases.iter().take(MAX_TESTS).for_each(|&c| add(IntPred::Eq, c)),
+            Op::Switch(_, ref cases) => {
+                cases.iter().take(MAX_TESTS).for_each(|&c| add(IntPred::Eq, c))
+            }
             Op::Cast(op @ (CastOp::ZExt | CastOp::SExt | CastOp::Trunc), _)
                 if cast.is_none() && func.ty(value).is_int() =>
             {

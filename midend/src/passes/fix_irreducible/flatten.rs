@@ -13,10 +13,17 @@ use crate::analysis::{Cycle, Cycles};
 use crate::transform::{Definitions, EdgeFlows};
 
 /// Makes a cycle and all inside it reducible, given the edges that an ordinary hub would take.
-pub(super) fn flatten(func: &mut Function, cycles: &Cycles, tangle: Cycle, entering: Vec<Edge>, flows: &mut EdgeFlows) {
+pub(super) fn flatten(
+    func: &mut Function,
+    cycles: &Cycles,
+    tangle: Cycle,
+    entering: Vec<Edge>,
+    flows: &mut EdgeFlows,
+) {
     let mut edges: IndexSet<Edge> = entering.into_iter().collect();
     let mut dissolved: EntitySet<Cycle> = EntitySet::new();
-    let inner = cycles.blocks(tangle)[1..].iter().rev().filter_map(|&block| cycles.headed_by(block));
+    let inner =
+        cycles.blocks(tangle)[1..].iter().rev().filter_map(|&block| cycles.headed_by(block));
     for cycle in inner {
         // A natural loop would gain an entry if the hub jumped into its middle.
         let holds_dissolved = cycles.children(cycle).iter().any(|&child| dissolved.contains(child));

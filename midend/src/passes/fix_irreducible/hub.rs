@@ -6,7 +6,11 @@ use rustc_hash::FxHashMap;
 use crate::transform::{EdgeFlows, remove_trivial_phis, set_shares};
 
 /// Leads edges through a new hub. Those with one target must be neighbours in the list.
-pub(super) fn route_through_hub(func: &mut Function, edges: &[Edge], flows: &mut EdgeFlows) -> Block {
+pub(super) fn route_through_hub(
+    func: &mut Function,
+    edges: &[Edge],
+    flows: &mut EdgeFlows,
+) -> Block {
     let groups: Vec<&[Edge]> = edges.chunk_by(|&a, &b| func.target(a) == func.target(b)).collect();
     let targets: Vec<Block> = groups.iter().map(|group| func.target(group[0])).collect();
     let shares: Vec<f64> =
@@ -73,14 +77,16 @@ impl Carriers {
             let mut taken: FxHashMap<Type, usize> = FxHashMap::default();
             for phi in func.phis(func.target(group[0])).collect::<Vec<Inst>>() {
                 let ty = func.ty(phi.value());
-                let (columns, taken) = (columns_by_type.entry(ty).or_default(), taken.entry(ty).or_default());
+                let (columns, taken) =
+                    (columns_by_type.entry(ty).or_default(), taken.entry(ty).or_default());
                 if *taken == columns.len() {
                     columns.push(carriers.columns.len());
                     carriers.columns.push((ty, vec![func.poison(ty); edge_count]));
                 }
                 let column = columns[*taken];
                 *taken += 1;
-                for (input, &edge) in carriers.columns[column].1[first_row..].iter_mut().zip(*group) {
+                for (input, &edge) in carriers.columns[column].1[first_row..].iter_mut().zip(*group)
+                {
                     *input = func.phi_input(phi, edge);
                 }
                 carriers.served.push((phi, number, column));

@@ -102,7 +102,13 @@ struct Fixer<'a> {
 }
 
 impl Fixer<'_> {
-    fn fix(&mut self, func: &mut Function, cx: &mut PassContext, cycle: Cycle, outer: Outcome) -> Outcome {
+    fn fix(
+        &mut self,
+        func: &mut Function,
+        cx: &mut PassContext,
+        cycle: Cycle,
+        outer: Outcome,
+    ) -> Outcome {
         let header = self.cycles.header(cycle);
         let edges = self.edges_to_reroute(func, cycle);
         let is_wanted = self.scope == Scope::All
@@ -129,12 +135,20 @@ impl Fixer<'_> {
         let is_from_outside = |edge: &&Edge| {
             !self.cycles.contains(cycle, self.stands_for[edge.from].unwrap_or(edge.from))
         };
-        let side_entries = others.iter().flat_map(|&block| func.preds(block)).filter(is_from_outside);
+        let side_entries =
+            others.iter().flat_map(|&block| func.preds(block)).filter(is_from_outside);
         func.preds(*header).iter().chain(side_entries).copied().collect()
     }
 
-    fn is_worthwhile(&mut self, func: &Function, cx: &PassContext, header: Block, edges: &[Edge]) -> bool {
-        let entries: Vec<&[Edge]> = edges.chunk_by(|&a, &b| func.target(a) == func.target(b)).collect();
+    fn is_worthwhile(
+        &mut self,
+        func: &Function,
+        cx: &PassContext,
+        header: Block,
+        edges: &[Edge],
+    ) -> bool {
+        let entries: Vec<&[Edge]> =
+            edges.chunk_by(|&a, &b| func.target(a) == func.target(b)).collect();
         let phis = entries.iter().map(|edges| func.phis(func.target(edges[0])).count());
         let growth = edges.len() * (1 + phis.max().unwrap_or(0));
         let is_worthwhile = entries.len() <= cx.threshold(ENTRIES) as usize

@@ -8,7 +8,8 @@ use crate::transform::repair_ssa;
 use crate::{Event, PassContext, Threshold};
 
 /// How much may be copied for each extra entry.
-pub(super) const COPY_COST: Threshold = Threshold { name: "fix-irreducible-copy-cost", default: 12 };
+pub(super) const COPY_COST: Threshold =
+    Threshold { name: "fix-irreducible-copy-cost", default: 12 };
 /// Each entry is tried as the main one, so there must be few.
 const MAX_ENTRIES: usize = 4;
 

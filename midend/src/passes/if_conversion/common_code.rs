@@ -44,8 +44,11 @@ fn hoistable(func: &Function, arm: &Arm) -> SmallVec<[Inst; MAX_SCAN]> {
     let mut follows_effect = false;
     for inst in arm.insts(func).take(MAX_SCAN) {
         let op = func.op(inst);
-        let is_first_effect = !follows_effect && matches!(op, Op::Load { volatile: false, .. } | Op::Check(..));
-        if (func.is_speculatable(inst) || is_first_effect) && !op.operands().iter().any(|&v| arm.defines(func, v)) {
+        let is_first_effect =
+            !follows_effect && matches!(op, Op::Load { volatile: false, .. } | Op::Check(..));
+        if (func.is_speculatable(inst) || is_first_effect)
+            && !op.operands().iter().any(|&v| arm.defines(func, v))
+        {
             found.push(inst);
         }
         follows_effect |= op.has_effect();
@@ -64,7 +67,9 @@ fn find_sinking(func: &Function, diamond: &Diamond) -> Option<Sinking> {
     let last_of = |arm: &Arm| func.prev_inst(func.terminator(arm.last.from));
     let twins @ [first, second] = [last_of(&diamond.arms[0])?, last_of(&diamond.arms[1])?];
     let is_same_kind = match (func.op(first), func.op(second)) {
-        (Op::Store { volatile: false, args: a }, Op::Store { volatile: false, args: b }) => a[0] == b[0],
+        (Op::Store { volatile: false, args: a }, Op::Store { volatile: false, args: b }) => {
+            a[0] == b[0]
+        }
         (Op::Binary(a, _), Op::Binary(b, _)) => a == b && !a.is_division(),
         (Op::Cast(a, _), Op::Cast(b, _)) => a == b,
         _ => false,
@@ -75,7 +80,8 @@ fn find_sinking(func: &Function, diamond: &Diamond) -> Option<Sinking> {
     let loses_constant = matches!(func.op(first), Op::Binary(..))
         && differing().any(|(&a, &b)| func.as_const(a).is_some() || func.as_const(b).is_some());
     // The back end fuses a check with the operation right after it.
-    let is_checked = |inst| func.prev_inst(inst).is_some_and(|prev| matches!(func.op(prev), Op::Check(..)));
+    let is_checked =
+        |inst| func.prev_inst(inst).is_some_and(|prev| matches!(func.op(prev), Op::Check(..)));
     if !is_same_kind
         || func.preds(diamond.join).len() != 2
         || pairs().any(|(&a, &b)| func.ty(a) != func.ty(b))
@@ -90,7 +96,10 @@ fn find_sinking(func: &Function, diamond: &Diamond) -> Option<Sinking> {
     }
     let results = twins.map(Inst::value);
     let (phi, _) = diamond.choices(func).find(|&(_, inputs)| inputs == results)?;
-    results.iter().all(|&value| func.use_count(value) == 1).then_some(Sinking { twins, phi: Some(phi) })
+    results
+        .iter()
+        .all(|&value| func.use_count(value) == 1)
+        .then_some(Sinking { twins, phi: Some(phi) })
 }
 
 fn sink(func: &mut Function, diamond: &Diamond, sinking: &Sinking) {
@@ -100,7 +109,10 @@ fn sink(func: &mut Function, diamond: &Diamond, sinking: &Sinking) {
         let inputs: [Value; 2] = sinking.twins.map(|twin| func.operands(twin)[index]);
         if inputs[0] != inputs[1] {
             let phi = func.add_phi(diamond.join, func.ty(inputs[0]));
-            edges.into_iter().zip(inputs).for_each(|(edge, input)| func.set_phi_input(phi, edge, input));
+            edges
+                .into_iter()
+                .zip(inputs)
+                .for_each(|(edge, input)| func.set_phi_input(phi, edge, input));
             func.set_operand(first, index, phi.value());
         }
     }

@@ -36,18 +36,24 @@ pub(super) fn is_nested(func: &Function, block: Block) -> bool {
 /// Merges a block's branch with the next, if that pays.
 pub(super) fn merge(func: &mut Function, cx: &mut PassContext, block: Block, by_profile: bool) {
     let Some(pair) = Pair::at(func, block) else { return };
-    let intervals = Interval::taken_on(func, pair.onward).zip(Interval::taken_on(func, pair.through));
+    let intervals =
+        Interval::taken_on(func, pair.onward).zip(Interval::taken_on(func, pair.through));
     let common = intervals.and_then(|(first, second)| first.intersect(second));
     let chances = [pair.onward, pair.through].map(|edge| chance(func, edge));
-    let is_easier = |(a, b): (f64, f64)| miss_rate(a) + a * miss_rate(b) - miss_rate(a * b) >= MIN_MISSES_SAVED;
+    let is_easier =
+        |(a, b): (f64, f64)| miss_rate(a) + a * miss_rate(b) - miss_rate(a * b) >= MIN_MISSES_SAVED;
     let chances = chances[0].zip(chances[1]);
-    let pays = common.is_some() || by_profile && func.entry_count.is_some() && chances.is_some_and(is_easier);
+    let pays = common.is_some()
+        || by_profile && func.entry_count.is_some() && chances.is_some_and(is_easier);
     let branch = func.terminator(block);
     if !pays || !cx.permit(Event::Other("conditions merged"), func.loc(branch)) {
         return;
     }
     let second = pair.through.from;
-    func.body(second).collect::<Vec<Inst>>().into_iter().for_each(|inst| func.move_before(inst, branch));
+    func.body(second)
+        .collect::<Vec<Inst>>()
+        .into_iter()
+        .for_each(|inst| func.move_before(inst, branch));
     let old = [block, second].map(|block| func.operands(func.terminator(block))[0]);
     let mut builder = Builder::before(func, branch);
     let both = match common {
@@ -84,10 +90,15 @@ impl Pair {
             if second == block || func.single_pred(second).is_none() || !is_branch(second) {
                 return None;
             }
-            let shared = func.edges(second).find(|&edge| are_edges_alike(func, other(onward), edge))?;
+            let shared =
+                func.edges(second).find(|&edge| are_edges_alike(func, other(onward), edge))?;
             let mut insts = func.insts(second).filter(|&inst| !func.op(inst).is_terminator());
             let is_cheap = insts.by_ref().take(MAX_INSTS).all(|inst| func.is_speculatable(inst));
-            (is_cheap && insts.next().is_none()).then_some(Self { onward, through: other(shared), shared })
+            (is_cheap && insts.next().is_none()).then_some(Self {
+                onward,
+                through: other(shared),
+                shared,
+            })
         })
     }
 }
@@ -103,8 +114,10 @@ struct Interval {
 impl Interval {
     /// The values for which a branch on a comparison with a constant takes an edge.
     fn taken_on(func: &Function, edge: Edge) -> Option<Self> {
-        let (pred, [compared, bound]) = func.as_icmp(func.operands(func.terminator(edge.from))[0])?;
-        let bound = func.as_int(bound).filter(|bound| func.ty(compared).is_int() && bound.width() <= 64)?;
+        let (pred, [compared, bound]) =
+            func.as_icmp(func.operands(func.terminator(edge.from))[0])?;
+        let bound =
+            func.as_int(bound).filter(|bound| func.ty(compared).is_int() && bound.width() <= 64)?;
         let pred = if edge.index == 0 { pred } else { pred.negated() };
         let (width, size) = (bound.width(), 1 << bound.width());
         let least = if pred.is_signed() { Int::signed_min(width).signed() } else { 0 };
@@ -118,7 +131,8 @@ impl Interval {
             _ => (bound, least + size),
         };
         let offset = func.as_binary_imm(compared, BinOp::Add);
-        let (value, offset) = offset.map_or((compared, 0), |(value, offset)| (value, offset.signed()));
+        let (value, offset) =
+            offset.map_or((compared, 0), |(value, offset)| (value, offset.signed()));
         Some(Self { value, start: Int::new(width, start - offset), length: (end - start) as u128 })
     }
 

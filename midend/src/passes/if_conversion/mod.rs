@@ -27,7 +27,8 @@ pub(crate) const PASS: Pass =
     Pass::function(NAME, |func, cx| run(func, cx, Stage::Last)).with_thresholds(THRESHOLDS);
 /// The variant that runs before the loop passes. It takes minima, maxima and the like, and the
 /// branches that keep a loop's body from being one block.
-pub(crate) const BEFORE_LOOPS: Pass = Pass::function("early-if-conversion", |func, cx| run(func, cx, Stage::BeforeLoops));
+pub(crate) const BEFORE_LOOPS: Pass =
+    Pass::function("early-if-conversion", |func, cx| run(func, cx, Stage::BeforeLoops));
 
 const NAME: &str = "if-conversion";
 const THRESHOLDS: &[Threshold] = &[MISS_COST];
@@ -51,7 +52,8 @@ enum Stage {
 }
 
 fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
-    let is_candidate = |block| Diamond::at(func, block).is_some() || conditions::is_nested(func, block);
+    let is_candidate =
+        |block| Diamond::at(func, block).is_some() || conditions::is_nested(func, block);
     if !func.blocks().any(is_candidate) {
         return;
     }
@@ -63,7 +65,8 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
     };
     // Inner branches come first, and make their outer ones convertible.
     for block in func.reverse_postorder().into_iter().rev() {
-        if func.is_block_removed(block) || !matches!(func.op(func.terminator(block)), Op::Branch(_)) {
+        if func.is_block_removed(block) || !matches!(func.op(func.terminator(block)), Op::Branch(_))
+        {
             continue;
         }
         conditions::merge(func, cx, block, stage == Stage::Last);
@@ -73,10 +76,14 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
         let odds = Odds::of(func, &frequencies, block);
         let pays = match stage {
             _ if speculation.is_plain_choice(func, &diamond) => true,
-            Stage::BeforeLoops => straightened.contains(block) && straightening_pays(&speculation, odds),
+            Stage::BeforeLoops => {
+                straightened.contains(block) && straightening_pays(&speculation, odds)
+            }
             Stage::Last => select_pays(func, cx, &diamond, &speculation, odds),
         };
-        if pays && cx.permit(Event::Other("branches made selects"), func.loc(func.terminator(block))) {
+        if pays
+            && cx.permit(Event::Other("branches made selects"), func.loc(func.terminator(block)))
+        {
             speculation.carry_out(func, &diamond);
         }
     }
@@ -96,7 +103,8 @@ struct Odds {
 
 impl Odds {
     fn of(func: &Function, frequencies: &Frequencies, block: Block) -> Self {
-        let weights = [0, 1].map(|index| f64::from(func.weight(Edge::new(block, index)).unwrap_or(0)));
+        let weights =
+            [0, 1].map(|index| f64::from(func.weight(Edge::new(block, index)).unwrap_or(0)));
         if has_usable_weights(func, block) {
             let taken = weights[0] / (weights[0] + weights[1]);
             return Self { taken, miss_rate: miss_rate(taken) };
@@ -111,7 +119,13 @@ fn miss_rate(chance: f64) -> f64 {
     chance.min(1.0 - chance) * MISSED_SHARE
 }
 
-fn select_pays(func: &Function, cx: &PassContext, diamond: &Diamond, speculation: &Speculation, odds: Odds) -> bool {
+fn select_pays(
+    func: &Function,
+    cx: &PassContext,
+    diamond: &Diamond,
+    speculation: &Speculation,
+    odds: Odds,
+) -> bool {
     // On x86-64 Cranelift turns a select of floats or vectors back into a branch.
     let is_branch_anyway = |(phi, _): (Inst, [Value; 2])| {
         let ty = func.ty(phi.value());
@@ -137,9 +151,12 @@ fn blocks_of_simple_loops(func: &Function, cx: &PassContext) -> EntitySet<Block>
         cycles.children(cycle).is_empty()
             && blocks.len() <= MAX_LOOP_BLOCKS
             && cycles.exit_edges(func, cycle).count() == 1
-            && !insts.any(|inst| matches!(func.op(inst), Op::Call(_) | Op::Intrinsic(..) | Op::Switch(..)))
+            && !insts.any(|inst| {
+                matches!(func.op(inst), Op::Call(_) | Op::Intrinsic(..) | Op::Switch(..))
+            })
     };
     let mut blocks = EntitySet::new();
-    blocks.extend(cycles.inner_to_outer().filter(is_simple).flat_map(|c| cycles.blocks(c)).copied());
+    blocks
+        .extend(cycles.inner_to_outer().filter(is_simple).flat_map(|c| cycles.blocks(c)).copied());
     blocks
 }

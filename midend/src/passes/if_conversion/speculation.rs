@@ -1,6 +1,8 @@
 //! Decides whether both arms of a diamond can run unconditionally, and makes them.
 
-use jib_ir::{BinOp, Builder, CheckKind, Edge, Function, Inst, Int, IntPred, Module, Op, Type, Value};
+use jib_ir::{
+    BinOp, Builder, CheckKind, Edge, Function, Inst, Int, IntPred, Module, Op, Type, Value,
+};
 use smallvec::SmallVec;
 
 use super::diamond::{Arm, Diamond};
@@ -44,19 +46,25 @@ impl Speculation {
                 let step = plan_step(func, module, diamond, side, inst)?;
                 plan.steps[side].push(step);
                 plan.costs[side] += cost::latency(func, inst).min(cost::size(func, inst) * 8);
-                plan.selects += u32::from(matches!(step, Step::Neutralize { .. } | Step::Restore { .. }));
+                plan.selects +=
+                    u32::from(matches!(step, Step::Neutralize { .. } | Step::Restore { .. }));
             }
             if insts.next().is_some() {
                 return None;
             }
         }
-        let stores = plan.steps.iter().flatten().filter(|step| matches!(step, Step::Restore { .. }));
+        let stores =
+            plan.steps.iter().flatten().filter(|step| matches!(step, Step::Restore { .. }));
         if stores.count() > 1 {
             return None;
         }
         for (phi, inputs) in diamond.choices(func) {
             let Type::Scalar(lane) = func.ty(phi.value()) else { return None };
-            plan.selects += if plan.merged_by_itself(func, inputs).is_some() { 0 } else { lane.bits().div_ceil(64) };
+            plan.selects += if plan.merged_by_itself(func, inputs).is_some() {
+                0
+            } else {
+                lane.bits().div_ceil(64)
+            };
         }
         Some(plan)
     }
@@ -70,7 +78,8 @@ impl Speculation {
     /// Whether the diamond is a minimum, a maximum or an absolute value: it picks between the
     /// operands of its comparison, or between one of them and its negation.
     pub(super) fn is_plain_choice(&self, func: &Function, diamond: &Diamond) -> bool {
-        let Some(Op::Icmp(_, compared) | Op::Fcmp(_, compared)) = func.as_op(diamond.condition) else {
+        let Some(Op::Icmp(_, compared) | Op::Fcmp(_, compared)) = func.as_op(diamond.condition)
+        else {
             return false;
         };
         let is_compared = |value: Value| {
@@ -80,8 +89,12 @@ impl Speculation {
                 || func.as_negation(value) == Some(compared[0])
                 || bounds.is_some_and(|(a, b)| a.signed().abs_diff(b.signed()) == 1)
         };
-        let is_plain = |(_, inputs): (Inst, [Value; 2])| inputs.contains(&compared[0]) && inputs.into_iter().all(is_compared);
-        self.selects <= 1 && self.costs[0] + self.costs[1] <= 3 && diamond.choices(func).all(is_plain)
+        let is_plain = |(_, inputs): (Inst, [Value; 2])| {
+            inputs.contains(&compared[0]) && inputs.into_iter().all(is_compared)
+        };
+        self.selects <= 1
+            && self.costs[0] + self.costs[1] <= 3
+            && diamond.choices(func).all(is_plain)
     }
 
     /// The input that is right on both ways, because it is a neutralised operation on the other.
@@ -90,7 +103,9 @@ impl Speculation {
             matches!(*step, Step::Neutralize { operation, operand, .. }
                 if operation.value() == inputs[side] && func.operands(operation)[1 - operand] == inputs[1 - side])
         };
-        (0..2).find(|&side| self.steps[side].iter().any(|step| passes_on_other(side, step))).map(|side| inputs[side])
+        (0..2)
+            .find(|&side| self.steps[side].iter().any(|step| passes_on_other(side, step)))
+            .map(|side| inputs[side])
     }
 
     pub(super) fn carry_out(&self, func: &mut Function, diamond: &Diamond) {
@@ -103,7 +118,8 @@ impl Speculation {
         }
         let kept = diamond.arms[0].last;
         for (phi, [if_true, if_false], merged) in merges {
-            let select = || Builder::before(func, branch).select(diamond.condition, if_true, if_false);
+            let select =
+                || Builder::before(func, branch).select(diamond.condition, if_true, if_false);
             let value = merged.unwrap_or_else(select);
             func.set_phi_input(phi, kept, value);
         }
@@ -118,21 +134,34 @@ impl Speculation {
     }
 }
 
-fn plan_step(func: &Function, module: &Module, diamond: &Diamond, side: usize, inst: Inst) -> Option<Step> {
+fn plan_step(
+    func: &Function,
+    module: &Module,
+    diamond: &Diamond,
+    side: usize,
+    inst: Inst,
+) -> Option<Step> {
     match *func.op(inst) {
         Op::Assume(_) => Some(Step::Drop(inst)),
         Op::Load { address, volatile: false } => {
             let ty = func.ty(inst.value());
-            let is_safe = is_readable(func, module, address, ty.bytes()) || is_accessed_in_head(func, diamond, address, ty);
+            let is_safe = is_readable(func, module, address, ty.bytes())
+                || is_accessed_in_head(func, diamond, address, ty);
             is_safe.then_some(Step::Move(inst))
         }
         Op::Store { args: [address, value], volatile: false } => {
             // The arm that is moved second would read what the first has stored.
-            let other_reads = diamond.arms[1 - side].insts(func).take(MAX_ARM_INSTS + 1).any(|i| func.op(i).may_read());
+            let other_reads = diamond.arms[1 - side]
+                .insts(func)
+                .take(MAX_ARM_INSTS + 1)
+                .any(|i| func.op(i).may_read());
             let old = last_stored_in_head(func, diamond, address).filter(|_| !other_reads)?;
-            (func.ty(old) == func.ty(value) && matches!(func.ty(old), Type::Scalar(_))).then_some(Step::Restore { store: inst, old })
+            (func.ty(old) == func.ty(value) && matches!(func.ty(old), Type::Scalar(_)))
+                .then_some(Step::Restore { store: inst, old })
         }
-        Op::Check(CheckKind::Neg, [_, operand]) if is_taken_for_most_negative(func, diamond, side, operand) => {
+        Op::Check(CheckKind::Neg, [_, operand])
+            if is_taken_for_most_negative(func, diamond, side, operand) =>
+        {
             Some(Step::Move(inst))
         }
         Op::Check(kind, args) => neutralize(func, diamond, side, inst, kind, args),
@@ -149,7 +178,9 @@ fn end_of_head(func: &Function, diamond: &Diamond) -> impl Iterator<Item = Inst>
 fn is_accessed_in_head(func: &Function, diamond: &Diamond, wanted: Value, ty: Type) -> bool {
     end_of_head(func, diamond).any(|inst| match *func.op(inst) {
         Op::Load { address, volatile: false } => address == wanted && func.ty(inst.value()) == ty,
-        Op::Store { args: [address, value], volatile: false } => address == wanted && func.ty(value) == ty,
+        Op::Store { args: [address, value], volatile: false } => {
+            address == wanted && func.ty(value) == ty
+        }
         _ => false,
     })
 }
@@ -165,14 +196,26 @@ fn last_stored_in_head(func: &Function, diamond: &Diamond, wanted: Value) -> Opt
 }
 
 /// Whether an arm runs whenever `operand` is the one value that cannot be negated.
-fn is_taken_for_most_negative(func: &Function, diamond: &Diamond, side: usize, operand: Value) -> bool {
+fn is_taken_for_most_negative(
+    func: &Function,
+    diamond: &Diamond,
+    side: usize,
+    operand: Value,
+) -> bool {
     let Some((pred, [compared, bound])) = func.as_icmp(diamond.condition) else { return false };
     let pred: IntPred = if side == 0 { pred } else { pred.negated() };
     let holds = |bound: Int| jib_ir::eval::compare(pred, Int::signed_min(bound.width()), bound);
     compared == operand && func.as_int(bound).is_some_and(holds)
 }
 
-fn neutralize(func: &Function, diamond: &Diamond, side: usize, check: Inst, kind: CheckKind, args: [Value; 2]) -> Option<Step> {
+fn neutralize(
+    func: &Function,
+    diamond: &Diamond,
+    side: usize,
+    check: Inst,
+    kind: CheckKind,
+    args: [Value; 2],
+) -> Option<Step> {
     let (op, neutral) = match kind {
         CheckKind::Add => (BinOp::Add, 0),
         CheckKind::Sub | CheckKind::Neg => (BinOp::Sub, 0),
@@ -182,7 +225,8 @@ fn neutralize(func: &Function, diamond: &Diamond, side: usize, check: Inst, kind
     let (arm, other): (&Arm, &Arm) = (&diamond.arms[side], &diamond.arms[1 - side]);
     let operation = func.next_inst(check).filter(|&next| *func.op(next) == Op::Binary(op, args))?;
     // The operand that the other way passes on stays, so that the result needs no select.
-    let is_passed_on = |value| func.phis(diamond.join).any(|phi| func.phi_input(phi, other.last) == value);
+    let is_passed_on =
+        |value| func.phis(diamond.join).any(|phi| func.phi_input(phi, other.last) == value);
     let keeps_second = op.is_commutative() && (is_passed_on(args[1]) || arm.defines(func, args[0]));
     Some(Step::Neutralize { check, operation, operand: usize::from(!keeps_second), neutral })
 }
@@ -202,7 +246,8 @@ fn speculate(func: &mut Function, diamond: &Diamond, side: usize, step: Step, br
             func.move_before(store, branch);
         }
         Step::Neutralize { check, operation, operand, neutral } => {
-            let (changed, mut kept) = (func.operands(check)[operand], func.operands(check)[1 - operand]);
+            let (changed, mut kept) =
+                (func.operands(check)[operand], func.operands(check)[1 - operand]);
             let neutral = func.int(func.ty(changed), neutral);
             let changed = on_own_way(func, changed, neutral);
             // Checking poison is undefined, and the other way did not check this operand.

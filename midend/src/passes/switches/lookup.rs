@@ -7,8 +7,9 @@
 //! ```
 
 use jib_ir::{
-    Attributes, BinOp, Block, Builder, Const, Edge, Flags, Function, Initializer, Inst, Int, IntPred,
-    Linkage, Module, Op, Relocation, Symbol, SymbolData, SymbolKind, Type, Value, Variable,
+    Attributes, BinOp, Block, Builder, Const, Edge, Flags, Function, Initializer, Inst, Int,
+    IntPred, Linkage, Module, Op, Relocation, Symbol, SymbolData, SymbolKind, Type, Value,
+    Variable,
 };
 
 use super::switch_blocks;
@@ -38,11 +39,20 @@ struct Plan {
 enum Column {
     Same(Value),
     /// `start + index * step`.
-    Linear { start: i128, step: i128 },
+    Linear {
+        start: i128,
+        step: i128,
+    },
     /// The fields of `width` bits in a word.
-    Packed { word: u64, width: u32 },
+    Packed {
+        word: u64,
+        width: u32,
+    },
     /// A variable with these contents, once the module has it.
-    Table { entries: Vec<Const>, symbol: Option<Symbol> },
+    Table {
+        entries: Vec<Const>,
+        symbol: Option<Symbol>,
+    },
 }
 
 fn run(module: &mut Module, runner: &mut Runner) {
@@ -70,9 +80,11 @@ fn plan(func: &Function, cx: &mut PassContext, block: Block) -> Option<Plan> {
     let target = func.succs(block).nth(1)?;
     let first = cases.iter().copied().min_by_key(|case| case.signed())?;
     let span = cases.iter().map(|case| case.signed().abs_diff(first.signed())).max()?;
-    let is_dense = span < MAX_ENTRIES.min(cases.len() as u128 * MAX_SPREAD) && span < Int::all_ones(first.width()).unsigned();
+    let is_dense = span < MAX_ENTRIES.min(cases.len() as u128 * MAX_SPREAD)
+        && span < Int::all_ones(first.width()).unsigned();
     let phis: Vec<Inst> = func.phis(target).collect();
-    if cases.len() < MIN_CASES || !is_dense || func.succs(block).skip(1).any(|succ| succ != target) {
+    if cases.len() < MIN_CASES || !is_dense || func.succs(block).skip(1).any(|succ| succ != target)
+    {
         return None;
     }
     // A gap stands for the default, which must then pick a constant too, or never be taken.
@@ -104,7 +116,8 @@ impl Column {
         }
         let ty = func.ty(inputs[0]);
         if ty.is_int() && ty.bits() <= 64 {
-            let numbers: Vec<Int> = inputs.iter().map(|&input| func.as_int(input)).collect::<Option<_>>()?;
+            let numbers: Vec<Int> =
+                inputs.iter().map(|&input| func.as_int(input)).collect::<Option<_>>()?;
             if let Some(column) = Self::linear(&numbers).or_else(|| Self::packed(&numbers)) {
                 return Some(column);
             }
@@ -113,24 +126,36 @@ impl Column {
             Const::Bits(_) => true,
             Const::Symbol(symbol) => {
                 let data = &module.symbols[symbol];
-                !data.attributes.contains(Attributes::PRIVATE_ADDRESS) && !data.variable().is_some_and(|v| v.thread_local)
+                !data.attributes.contains(Attributes::PRIVATE_ADDRESS)
+                    && !data.variable().is_some_and(|v| v.thread_local)
             }
             Const::Poison => false,
         };
-        let entries = inputs.iter().map(|&input| func.as_const(input).filter(fits_in_table)).collect::<Option<_>>()?;
-        (matches!(ty, Type::Scalar(_)) && ty != Type::I1).then_some(Self::Table { entries, symbol: None })
+        let entries = inputs
+            .iter()
+            .map(|&input| func.as_const(input).filter(fits_in_table))
+            .collect::<Option<_>>()?;
+        (matches!(ty, Type::Scalar(_)) && ty != Type::I1)
+            .then_some(Self::Table { entries, symbol: None })
     }
 
     fn linear(numbers: &[Int]) -> Option<Self> {
         let (start, step) = (numbers[0].signed(), numbers[1].signed() - numbers[0].signed());
-        let fits = |(index, &number): (i128, &Int)| Int::new(number.width(), start + index * step) == number;
+        let fits = |(index, &number): (i128, &Int)| {
+            Int::new(number.width(), start + index * step) == number
+        };
         (0..).zip(numbers).all(fits).then_some(Self::Linear { start, step })
     }
 
     fn packed(numbers: &[Int]) -> Option<Self> {
         let largest = numbers.iter().map(|number| number.unsigned()).max()?;
         let width = (u128::BITS - largest.leading_zeros()).next_power_of_two();
-        let word = || numbers.iter().rev().fold(0, |word: u64, number| word << width | number.unsigned() as u64);
+        let word = || {
+            numbers
+                .iter()
+                .rev()
+                .fold(0, |word: u64, number| word << width | number.unsigned() as u64)
+        };
         (width as usize * numbers.len() <= 64).then(|| Self::Packed { word: word(), width })
     }
 

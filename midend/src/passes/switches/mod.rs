@@ -16,9 +16,15 @@ pub(crate) const PEEL: Pass =
     Pass::function("switch-peeling", |func, cx| for_each_switch(func, cx, peel::peel_hot_cases));
 
 fn switch_blocks(func: &Function) -> Vec<Block> {
-    func.blocks().filter(|&block| matches!(func.op(func.terminator(block)), Op::Switch(..))).collect()
+    func.blocks()
+        .filter(|&block| matches!(func.op(func.terminator(block)), Op::Switch(..)))
+        .collect()
 }
 
-fn for_each_switch(func: &mut Function, cx: &mut PassContext, edit: fn(&mut Function, &mut PassContext, Block)) {
+fn for_each_switch(
+    func: &mut Function,
+    cx: &mut PassContext,
+    edit: fn(&mut Function, &mut PassContext, Block),
+) {
     switch_blocks(func).into_iter().for_each(|block| edit(func, cx, block));
 }

@@ -20,10 +20,14 @@ const MIN_CASES: usize = 4;
 pub(super) fn peel_hot_cases(func: &mut Function, cx: &mut PassContext, mut block: Block) {
     for _ in 0..MAX_PEELED {
         let Some(weights) = weights_of(func, block).filter(|w| w.len() > MIN_CASES) else { return };
-        let hottest = (1..weights.len()).max_by_key(|&index| weights[index]).expect("there are cases");
+        let hottest =
+            (1..weights.len()).max_by_key(|&index| weights[index]).expect("there are cases");
         let (hot, total) = (weights[hottest], weights.iter().sum::<u64>());
         let switch = func.terminator(block);
-        if hot == 0 || hot * 100 < total * MIN_PERCENT || !cx.permit(Event::Other("cases peeled"), func.loc(switch)) {
+        if hot == 0
+            || hot * 100 < total * MIN_PERCENT
+            || !cx.permit(Event::Other("cases peeled"), func.loc(switch))
+        {
             return;
         }
         let Op::Switch(value, ref cases) = *func.op(switch) else { unreachable!("it is a switch") };

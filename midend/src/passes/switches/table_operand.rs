@@ -37,7 +37,8 @@ pub(super) fn rewrite(func: &mut Function, cx: &mut PassContext, block: Block) {
     let tested = tested_value(func, block).expect("the block ends in a switch");
     let mut casts: SmallVec<[(CastOp, u32); MAX_DEPTH]> = SmallVec::new();
     let mut entry = tested;
-    while let Some(&Op::Cast(op @ (CastOp::ZExt | CastOp::SExt | CastOp::PtrToInt), from)) = func.as_op(entry)
+    while let Some(&Op::Cast(op @ (CastOp::ZExt | CastOp::SExt | CastOp::PtrToInt), from)) =
+        func.as_op(entry)
         && casts.len() < MAX_DEPTH
     {
         casts.push((op, func.ty(entry).bits()));
@@ -49,16 +50,20 @@ pub(super) fn rewrite(func: &mut Function, cx: &mut PassContext, block: Block) {
     let Some(source) = Source::of(func, entry) else { return };
     let Some(entries) = source.table.read(func, cx.module) else { return };
     let index_of = |constant: Int| entries.iter().position(|&entry| entry == constant);
-    let Some(constant_indices) = source.constants.iter().map(|&(value, bits)| Some((value, index_of(bits)?))).collect() else {
+    let Some(constant_indices) =
+        source.constants.iter().map(|&(value, bits)| Some((value, index_of(bits)?))).collect()
+    else {
         return;
     };
     if !cx.permit(Event::Other("table switches"), func.loc(func.terminator(block))) {
         return;
     }
     let cast = |entry: Int, &(op, width): &(CastOp, u32)| {
-        eval::cast(op, jib_ir::Flags::empty(), entry, width).expect("a cast without flags has a result")
+        eval::cast(op, jib_ir::Flags::empty(), entry, width)
+            .expect("a cast without flags has a result")
     };
-    let operands: Vec<Int> = entries.iter().map(|&entry| casts.iter().rev().fold(entry, cast)).collect();
+    let operands: Vec<Int> =
+        entries.iter().map(|&entry| casts.iter().rev().fold(entry, cast)).collect();
     let index = source.build_index(func, entry, constant_indices);
     switch_on_index(func, block, index, &operands);
     func.remove_if_dead(tested);
@@ -94,10 +99,17 @@ impl Source {
     }
 
     /// The index at which the table holds `entry`.
-    fn build_index(&self, func: &mut Function, entry: Value, constants: Vec<(Value, usize)>) -> Value {
+    fn build_index(
+        &self,
+        func: &mut Function,
+        entry: Value,
+        constants: Vec<(Value, usize)>,
+    ) -> Value {
         let ty = self.table.index_type;
         let mut indices: FxHashMap<Value, Value> = self.loads.iter().copied().collect();
-        indices.extend(constants.into_iter().map(|(value, index)| (value, func.int(ty, index as i128))));
+        indices.extend(
+            constants.into_iter().map(|(value, index)| (value, func.int(ty, index as i128))),
+        );
         match (func.as_op(entry), func.def_block(entry)) {
             (Some(Op::Phi(inputs)), Some(block)) => {
                 let inputs = inputs.iter().map(|input| indices[input]).collect();
@@ -112,17 +124,21 @@ impl Table {
     /// The table that a value is loaded from, and the index.
     fn read_by(func: &Function, value: Value) -> Option<(Self, Value)> {
         let (value, entry_type) = match *func.as_op(value)? {
-            Op::Cast(CastOp::PtrToInt, pointer) if func.ty(value) == Type::I64 => (pointer, Type::I64),
+            Op::Cast(CastOp::PtrToInt, pointer) if func.ty(value) == Type::I64 => {
+                (pointer, Type::I64)
+            }
             _ => (value, func.ty(value)),
         };
         let Op::Load { address, volatile: false } = *func.as_op(value)? else { return None };
         let address = Address::of(func, address);
         let [term] = address.terms[..] else { return None };
-        let (offset, stride) = (u64::try_from(address.offset).ok()?, u64::try_from(term.scale).ok()?);
+        let (offset, stride) =
+            (u64::try_from(address.offset).ok()?, u64::try_from(term.scale).ok()?);
         // With a whole entry before the first, a negative index would be valid too.
         let is_first = offset < stride && address.in_bounds;
         let (index_type, is_index_signed) = (func.ty(term.index), term.signed);
-        let table = Self { base: address.base, offset, stride, entry_type, index_type, is_index_signed };
+        let table =
+            Self { base: address.base, offset, stride, entry_type, index_type, is_index_signed };
         (is_first && func.as_symbol(address.base).is_some()).then_some((table, term.index))
     }
 
@@ -133,14 +149,17 @@ impl Table {
         let count = data.variable()?.size.checked_sub(self.offset + size)? / self.stride + 1;
         let index_bits = self.index_type.bits() - u32::from(self.is_index_signed);
         let count = count.min(1 << index_bits.min(32));
-        let entry = |index| contents.read(self.offset + index * self.stride, self.entry_type.bits());
+        let entry =
+            |index| contents.read(self.offset + index * self.stride, self.entry_type.bits());
         (count <= MAX_ENTRIES).then(|| (0..count).map(entry).collect())?
     }
 }
 
 /// Replaces a block's switch by one on `index`, for which its operand would be `operands[index]`.
 fn switch_on_index(func: &mut Function, block: Block, index: Value, operands: &[Int]) {
-    let Op::Switch(_, cases) = func.op(func.terminator(block)) else { unreachable!("it is a switch") };
+    let Op::Switch(_, cases) = func.op(func.terminator(block)) else {
+        unreachable!("it is a switch")
+    };
     let numbers: FxHashMap<Int, u32> = cases.iter().copied().zip(1..).collect();
     let edge_for = |operand: &Int| Edge::new(block, numbers.get(operand).copied().unwrap_or(0));
     let default = Edge::new(block, 0);

@@ -90,7 +90,8 @@ impl Writer<'_> {
         let (old, join) = (self.variables[index], self.new_label());
         let other = self.expression(self.ty(old), 1);
         let pred = self.pick(&[IntPred::Slt, IntPred::Sgt, IntPred::Ult]);
-        let condition = if self.rng.bool() { self.build.icmp(pred, other, old) } else { self.condition(0) };
+        let condition =
+            if self.rng.bool() { self.build.icmp(pred, other, old) } else { self.condition(0) };
         if self.chance(30) {
             self.terminate(Op::Branch(condition), &[join, join]);
             if self.chance(70) {
@@ -115,7 +116,9 @@ impl Writer<'_> {
     /// is also the default.
     fn switch_on(&mut self, value: Value, targets: &[Label]) {
         let (first, spread) = (self.rng.i128(-2..2), self.pick(&[1, 1, 1, 3]));
-        let cases: Vec<Int> = (0..self.rng.i128(1..9)).map(|k| Int::new(self.ty(value).bits(), first + k * spread)).collect();
+        let cases: Vec<Int> = (0..self.rng.i128(1..9))
+            .map(|k| Int::new(self.ty(value).bits(), first + k * spread))
+            .collect();
         let mut labels = vec![targets[0]];
         labels.extend(cases.iter().map(|_| self.pick(targets)));
         self.terminate(Op::Switch(value, cases), &labels);
@@ -163,7 +166,10 @@ impl Writer<'_> {
             let arms: Vec<Label> = (0..states).map(|_| writer.new_label()).collect();
             let cases = (0..states).map(|state| Int::new(ty.bits(), state)).collect();
             let default = writer.pick(&[exit, latch]);
-            writer.terminate(Op::Switch(writer.variables[index], cases), &[&[default], &arms[..]].concat());
+            writer.terminate(
+                Op::Switch(writer.variables[index], cases),
+                &[&[default], &arms[..]].concat(),
+            );
             for (number, &arm) in arms.iter().enumerate() {
                 writer.enter(arm);
                 writer.change_state(index, states, latch, depth);

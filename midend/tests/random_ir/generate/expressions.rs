@@ -1,7 +1,8 @@
 //! Values and conditions.
 
 use jib_ir::{
-    BinOp, CastOp, CheckKind, Flags, FloatPred, Int, IntPred, Op, OverflowOp, Scalar, Type, UnOp, Value,
+    BinOp, CastOp, CheckKind, Flags, FloatPred, Int, IntPred, Op, OverflowOp, Scalar, Type, UnOp,
+    Value,
 };
 
 use super::writer::{FLAG, FLOAT, FUEL, INTEGERS, POINTER, Writer};
@@ -56,7 +57,10 @@ impl Writer<'_> {
             11 | 12 => self.choice(ty, depth),
             13 => self.poison_in_check(ty, depth),
             14 => {
-                let (op, operand) = (self.pick(&[UnOp::Abs, UnOp::Ctpop, UnOp::Ctlz, UnOp::Cttz]), self.expression(ty, depth));
+                let (op, operand) = (
+                    self.pick(&[UnOp::Abs, UnOp::Ctpop, UnOp::Ctlz, UnOp::Cttz]),
+                    self.expression(ty, depth),
+                );
                 self.build.unary(op, operand)
             }
             15 => {
@@ -84,7 +88,8 @@ impl Writer<'_> {
 
     fn wrapping_operation(&mut self, ty: Type, depth: u32) -> Value {
         use BinOp::*;
-        let op = self.pick(&[Add, Add, Add, Sub, Sub, Mul, And, And, Or, Xor, SMin, SMax, UMin, UMax, Rotl]);
+        let op = self
+            .pick(&[Add, Add, Add, Sub, Sub, Mul, And, And, Or, Xor, SMin, SMax, UMin, UMax, Rotl]);
         let [a, b] = self.operands(ty, depth);
         self.build.binary(op, a, b)
     }
@@ -111,7 +116,13 @@ impl Writer<'_> {
         let op = self.pick(&[BinOp::Add, BinOp::Add, BinOp::Sub, BinOp::Mul]);
         let promoted = ty.max(Type::I32);
         let operands = self.operands(ty, depth).map(|value| self.convert(value, promoted));
-        let [a, b] = operands.map(|value| if self.chance(self.daring * 2 + 40) { value } else { self.build.binary_imm(BinOp::And, value, 1023) });
+        let [a, b] = operands.map(|value| {
+            if self.chance(self.daring * 2 + 40) {
+                value
+            } else {
+                self.build.binary_imm(BinOp::And, value, 1023)
+            }
+        });
         let result = self.checked(op, a, b);
         self.build.resize(result, ty, true)
     }
@@ -122,7 +133,11 @@ impl Writer<'_> {
         let [a, mut b] = self.operands(promoted, depth);
         if !self.dares() {
             let number = self.number(promoted);
-            b = if self.rng.bool() { self.build.int(promoted, number.max(2)) } else { self.build.binary_imm(BinOp::Or, b, 1) };
+            b = if self.rng.bool() {
+                self.build.int(promoted, number.max(2))
+            } else {
+                self.build.binary_imm(BinOp::Or, b, 1)
+            };
         }
         let zero = self.build.int(promoted, 0);
         self.check(CheckKind::ZeroDivisor, b, zero);
@@ -148,7 +163,11 @@ impl Writer<'_> {
 
     fn choice(&mut self, ty: Type, depth: u32) -> Value {
         let condition = self.condition(depth);
-        let [a, b] = if self.chance(40) { [self.constant(ty), self.constant(ty)] } else { self.operands(ty, depth) };
+        let [a, b] = if self.chance(40) {
+            [self.constant(ty), self.constant(ty)]
+        } else {
+            self.operands(ty, depth)
+        };
         self.build.select(condition, a, b)
     }
 
@@ -162,14 +181,20 @@ impl Writer<'_> {
         if self.dares() && self.chance(20) {
             return risky;
         }
-        let pair = self.build.insert(Op::Overflowing(op, [a, b]), Type::Pair(ty.lane(), Scalar::I1));
+        let pair =
+            self.build.insert(Op::Overflowing(op, [a, b]), Type::Pair(ty.lane(), Scalar::I1));
         let mut is_refused = self.build.extract(pair.value(), 1);
         if self.rng.bool() {
-            let (pred, other, yes) = (self.pick(&PREDICATES), self.expression(ty, 0), self.build.func.bool(true));
+            let (pred, other, yes) =
+                (self.pick(&PREDICATES), self.expression(ty, 0), self.build.func.bool(true));
             let comparison = self.build.icmp(pred, risky, other);
             is_refused = self.build.select(is_refused, yes, comparison);
         }
-        let fallback = if self.rng.bool() { self.build.extract(pair.value(), 0) } else { self.expression(ty, 0) };
+        let fallback = if self.rng.bool() {
+            self.build.extract(pair.value(), 0)
+        } else {
+            self.expression(ty, 0)
+        };
         self.build.select(is_refused, fallback, risky)
     }
 
@@ -178,7 +203,8 @@ impl Writer<'_> {
             return self.variable(ty);
         }
         let helper = self.pick(&self.world.helpers);
-        let args = [self.expression(Type::I32, 0), self.expression(Type::I32, 0), self.variables[POINTER]];
+        let args =
+            [self.expression(Type::I32, 0), self.expression(Type::I32, 0), self.variables[POINTER]];
         let result = self.call(helper, &args);
         self.convert(result, ty)
     }
@@ -200,7 +226,8 @@ impl Writer<'_> {
             }
             12 if self.chance(40) => {
                 use FloatPred::*;
-                let (pred, other) = (self.pick(&[Oeq, Une, Olt, Ogt, Uge, Ole]), self.float_expression());
+                let (pred, other) =
+                    (self.pick(&[Oeq, Une, Olt, Ogt, Uge, Ole]), self.float_expression());
                 self.build.fcmp(pred, self.variables[FLOAT], other)
             }
             12..=16 => {
@@ -222,7 +249,9 @@ impl Writer<'_> {
         let (mut index, mut pred) = (self.rng.usize(..INTEGERS), self.pick(&PREDICATES));
         let mut bound = self.number(self.ty(self.variables[index]));
         if !self.earlier_tests.is_empty() && self.chance(60) {
-            let earlier = self.earlier_tests[self.rng.usize(self.earlier_tests.len().saturating_sub(3)..self.earlier_tests.len())];
+            let earlier = self.earlier_tests[self
+                .rng
+                .usize(self.earlier_tests.len().saturating_sub(3)..self.earlier_tests.len())];
             (index, bound) = (earlier.0, earlier.2 + self.pick(&[0, 0, 0, 1, -1]));
             pred = if self.rng.bool() { earlier.1 } else { pred };
         }

@@ -39,19 +39,25 @@ impl Writer<'_> {
         body(self, [exit, latch]);
         self.loop_labels.pop();
         self.fall_into(latch);
-        let (old, step) = (self.variables[index], self.build.int(self.ty(counter.start), counter.step));
+        let (old, step) =
+            (self.variables[index], self.build.int(self.ty(counter.start), counter.step));
         self.variables[index] = match self.rng.u32(..3) {
             0 => self.build.binary(BinOp::Add, old, step),
             1 => self.build.binary_with(BinOp::Add, Flags::NSW, old, step),
             _ => self.checked(BinOp::Add, old, step),
         };
-        if is_rotated { test(self, header) } else { self.jump(header) }
+        if is_rotated {
+            test(self, header)
+        } else {
+            self.jump(header)
+        }
         self.enter(exit);
     }
 
     /// A loop of a few rounds, which a `goto` may enter anywhere.
     pub fn repeat(&mut self, body: impl FnOnce(&mut Self, [Label; 2])) {
-        let (start, limit) = (self.build.int(Type::I32, 0), self.build.func.int(Type::I32, self.rng.i128(1..9)));
+        let (start, limit) =
+            (self.build.int(Type::I32, 0), self.build.func.int(Type::I32, self.rng.i128(1..9)));
         self.write_loop(Counter { start, pred: IntPred::Slt, limit, step: 1 }, body);
     }
 
@@ -61,7 +67,9 @@ impl Writer<'_> {
         }
         let length = self.pick(&[4, 8]);
         let counter = self.counter_below(length);
-        self.without_labels(|writer| writer.write_loop(counter, |writer, _| (0..2).for_each(|_| writer.statements(depth))));
+        self.without_labels(|writer| {
+            writer.write_loop(counter, |writer, _| (0..2).for_each(|_| writer.statements(depth)))
+        });
     }
 
     /// Keeps `goto` from entering code that reads values other than the variables.
@@ -106,8 +114,10 @@ impl Writer<'_> {
             let (rows, columns) = (self.counter_below(length / 4), self.counter_below(4));
             return self.write_loop(rows, |writer, _| {
                 writer.write_loop(columns, |writer, labels| {
-                    let [row, column] = [2, 1].map(|back| writer.variables[writer.variables.len() - back]);
-                    let [row, column] = [row, column].map(|value| writer.build.resize(value, Type::I32, true));
+                    let [row, column] =
+                        [2, 1].map(|back| writer.variables[writer.variables.len() - back]);
+                    let [row, column] =
+                        [row, column].map(|value| writer.build.resize(value, Type::I32, true));
                     let width = writer.build.int(Type::I32, 4);
                     let start = writer.checked(BinOp::Mul, row, width);
                     let index = writer.checked(BinOp::Add, start, column);
@@ -124,9 +134,19 @@ impl Writer<'_> {
     }
 
     /// One round, which may reach up to `margin` elements past `index`.
-    fn array_round(&mut self, [first, second, output]: [Array; 3], index: Value, margin: u64, labels: [Label; 2]) {
+    fn array_round(
+        &mut self,
+        [first, second, output]: [Array; 3],
+        index: Value,
+        margin: u64,
+        labels: [Label; 2],
+    ) {
         let sum = self.rng.usize(..INTEGERS);
-        let ty = if self.rng.bool() { self.ty(self.variables[sum]) } else { output.element.max(Type::I32) };
+        let ty = if self.rng.bool() {
+            self.ty(self.variables[sum])
+        } else {
+            output.element.max(Type::I32)
+        };
         let element = |writer: &mut Self, array: Array| {
             let offset = writer.build.func.int(writer.ty(index), writer.rng.u64(..=margin).into());
             let index = if margin == 0 { index } else { writer.checked(BinOp::Add, index, offset) };
@@ -141,7 +161,8 @@ impl Writer<'_> {
         let value = self.combine(a, b);
         if self.chance(25) {
             let bound = self.constant(ty);
-            let (is_skipped, target) = (self.build.icmp(IntPred::Slt, value, bound), self.pick(&labels));
+            let (is_skipped, target) =
+                (self.build.icmp(IntPred::Slt, value, bound), self.pick(&labels));
             self.jump_if(is_skipped, target);
         }
         if self.chance(60) {
@@ -161,6 +182,10 @@ impl Writer<'_> {
         use BinOp::*;
         let op = self.pick(&[Add, Add, Add, Sub, Mul, Xor, And, SMax, SMin, UMax]);
         let may_check = matches!(op, Add | Sub | Mul) && self.ty(a) >= Type::I32;
-        if may_check && self.chance(30 + self.daring * 2) { self.checked(op, a, b) } else { self.build.binary(op, a, b) }
+        if may_check && self.chance(30 + self.daring * 2) {
+            self.checked(op, a, b)
+        } else {
+            self.build.binary(op, a, b)
+        }
     }
 }

@@ -21,7 +21,12 @@ impl Writer<'_> {
     pub fn declare_arrays(&mut self) {
         for global in &self.world.globals {
             let base = self.build.func.address_of(global.symbol);
-            self.arrays.push(Array { base, element: global.element, length: global.length, is_constant: global.is_constant });
+            self.arrays.push(Array {
+                base,
+                element: global.element,
+                length: global.length,
+                is_constant: global.is_constant,
+            });
         }
         for _ in 0..self.rng.u32(1..3) {
             let (element, length) = (self.integer_type(), self.pick(&[4, 4, 12]));
@@ -52,7 +57,11 @@ impl Writer<'_> {
         self.check(CheckKind::Index { signed: true }, index, length);
         let args = [array.base, self.build.resize(index, Type::I64, true)];
         let limit = NonZeroU32::new(array.length as u32).filter(|_| self.rng.bool());
-        self.build.compute(Op::PtrAdd { args, scale: array.element.bytes(), limit }, Flags::INBOUNDS, Type::PTR)
+        self.build.compute(
+            Op::PtrAdd { args, scale: array.element.bytes(), limit },
+            Flags::INBOUNDS,
+            Type::PTR,
+        )
     }
 
     fn index_into(&mut self, array: Array) -> Value {
@@ -121,8 +130,12 @@ impl Writer<'_> {
             }
             1 => {
                 let bytes = self.rng.u64(1..size_of(to).min(size_of(from)));
-                let (size, source) = (self.build.int(Type::I64, bytes.into()), self.build.offset(from.base, self.rng.i64(0..2)));
-                let which = if to.base == from.base { Intrinsic::Memmove } else { Intrinsic::Memcpy };
+                let (size, source) = (
+                    self.build.int(Type::I64, bytes.into()),
+                    self.build.offset(from.base, self.rng.i64(0..2)),
+                );
+                let which =
+                    if to.base == from.base { Intrinsic::Memmove } else { Intrinsic::Memcpy };
                 self.build.intrinsic(which, &[to.base, source, size], Type::Void);
             }
             2 => self.variables[POINTER] = self.build.int(Type::PTR, 0),
@@ -141,10 +154,13 @@ impl Writer<'_> {
                 continue;
             }
             self.variables[1] = self.build.int(self.ty(self.variables[1]), 0);
-            let [start, limit] = [0, array.length].map(|bound| self.build.int(Type::I64, bound.into()));
+            let [start, limit] =
+                [0, array.length].map(|bound| self.build.int(Type::I64, bound.into()));
             self.write_loop(Counter { start, pred: IntPred::Slt, limit, step: 1 }, |writer, _| {
-                let (sum, index) = (writer.variables[1], writer.variables[writer.variables.len() - 1]);
-                let address = writer.build.ptr_add(array.base, index, array.element.bytes(), Flags::INBOUNDS);
+                let (sum, index) =
+                    (writer.variables[1], writer.variables[writer.variables.len() - 1]);
+                let address =
+                    writer.build.ptr_add(array.base, index, array.element.bytes(), Flags::INBOUNDS);
                 let element = writer.build.load(array.element, address);
                 let element = writer.build.resize(element, writer.ty(sum), true);
                 let scaled = writer.build.binary_imm(BinOp::Mul, sum, 31);

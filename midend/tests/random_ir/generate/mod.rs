@@ -34,7 +34,7 @@ struct Global {
 
 /// What a function can refer to.
 struct World {
-    /// `void note(i64)`, whose calls are the program's output.
+    /// `void note(i32)`, whose calls are the program's output.
     note: Symbol,
     /// `i32 next()`, which gives its input.
     next: Symbol,
@@ -49,7 +49,7 @@ pub fn module(seed: u64) -> Module {
     let mut module = Module::new(if rng.bool() { Arch::X86_64 } else { Arch::Aarch64 });
     module.files.push("random.c".into());
     let mut world = World {
-        note: declare(&mut module, "note", &[Type::I64], Type::Void, Linkage::External),
+        note: declare(&mut module, "note", &[Type::I32], Type::Void, Linkage::External),
         next: declare(&mut module, "next", &[], Type::I32, Linkage::External),
         globals: (0..4).map(|number| add_global(&mut module, &mut rng, number)).collect(),
         helpers: Vec::new(),
@@ -70,11 +70,26 @@ pub fn module(seed: u64) -> Module {
     module
 }
 
-fn declare(module: &mut Module, name: &str, params: &[Type], result: Type, linkage: Linkage) -> Symbol {
-    module.symbols.add(name, SymbolData::function(Arc::new(Signature::new(params, result)), linkage))
+fn declare(
+    module: &mut Module,
+    name: &str,
+    params: &[Type],
+    result: Type,
+    linkage: Linkage,
+) -> Symbol {
+    module
+        .symbols
+        .add(name, SymbolData::function(Arc::new(Signature::new(params, result)), linkage))
 }
 
-fn define(module: &mut Module, world: &World, rng: &mut Rng, symbol: Symbol, size: u32, has_profile: bool) {
+fn define(
+    module: &mut Module,
+    world: &World,
+    rng: &mut Rng,
+    symbol: Symbol,
+    size: u32,
+    has_profile: bool,
+) {
     let signature = module.symbols[symbol].signature().expect("it is a function").clone();
     let mut func = Function::new(symbol, signature);
     Writer::new(&mut func, module, world, rng.fork(), size).write_body();
@@ -91,7 +106,11 @@ fn define(module: &mut Module, world: &World, rng: &mut Rng, symbol: Symbol, siz
 
 /// The first global holds `i32`, and the last is constant and holds small numbers.
 fn add_global(module: &mut Module, rng: &mut Rng, number: u32) -> Global {
-    let element = if number == 0 { Type::I32 } else { [Type::I8, Type::I16, Type::I32, Type::I64][rng.usize(..4)] };
+    let element = if number == 0 {
+        Type::I32
+    } else {
+        [Type::I8, Type::I16, Type::I32, Type::I64][rng.usize(..4)]
+    };
     let (length, is_constant) = ([8, 16, 21, 40][rng.usize(..4)], number == 3);
     let spread = if is_constant { 8 } else { [4, 100, 1 << 40][rng.usize(..3)] };
     let mut bytes = Vec::new();

@@ -1,7 +1,9 @@
 //! The state of the function that is being written: its variables, its labels and its end.
 
 use fastrand::Rng;
-use jib_ir::{BinOp, Block, Builder, CastOp, Edge, Function, IntPred, Loc, Module, Op, Symbol, Type, Value};
+use jib_ir::{
+    BinOp, Block, Builder, CastOp, Edge, Function, IntPred, Loc, Module, Op, Symbol, Type, Value,
+};
 use jib_midend::transform::remove_trivial_phis;
 
 use super::World;
@@ -43,7 +45,13 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(func: &'a mut Function, module: &'a Module, world: &'a World, mut rng: Rng, size: u32) -> Self {
+    pub fn new(
+        func: &'a mut Function,
+        module: &'a Module,
+        world: &'a World,
+        mut rng: Rng,
+        size: u32,
+    ) -> Self {
         let entry = func.entry();
         Self {
             build: Builder::at_end(func, entry),
@@ -99,8 +107,13 @@ impl<'a> Writer<'a> {
             self.variables.push(value);
         }
         let func = &mut *self.build.func;
-        let pointer = if func.ty(func.param(2)) == Type::PTR { func.param(2) } else { func.int(Type::PTR, 0) };
-        let others = [func.bool(false), func.float(Type::F64, 1.5), pointer, func.int(Type::I32, 12)];
+        let pointer = if func.ty(func.param(2)) == Type::PTR {
+            func.param(2)
+        } else {
+            func.int(Type::PTR, 0)
+        };
+        let others =
+            [func.bool(false), func.float(Type::F64, 1.5), pointer, func.int(Type::I32, 12)];
         self.variables.extend(others);
     }
 
@@ -133,7 +146,8 @@ impl<'a> Writer<'a> {
         self.build.branch(goes_on, again, done);
         self.build.switch_to(again);
         let other = self.expression(Type::I32, 1);
-        let mut result = self.call(self.build.func.symbol(), &[depth, other, self.variables[POINTER]]);
+        let mut result =
+            self.call(self.build.func.symbol(), &[depth, other, self.variables[POINTER]]);
         if self.chance(50) {
             let op = self.pick(&[BinOp::Add, BinOp::Mul, BinOp::Xor, BinOp::Sub]);
             result = self.build.binary(op, other, result);
@@ -178,9 +192,14 @@ impl<'a> Writer<'a> {
         self.build.call(callee, signature, args)
     }
 
-    pub fn note(&mut self, value: Value) {
-        let wide = self.build.resize(value, Type::I64, true);
-        self.call(self.world.note, &[wide]);
+    /// Shows a value, in 32 bits: the interpreter would take some wider numbers for addresses.
+    pub fn note(&mut self, mut value: Value) {
+        if self.ty(value) == Type::I64 {
+            let upper = self.build.binary_imm(BinOp::LShr, value, 31);
+            value = self.build.binary(BinOp::Add, value, upper);
+        }
+        let shown = self.build.resize(value, Type::I32, true);
+        self.call(self.world.note, &[shown]);
     }
 
     pub fn new_label(&mut self) -> Label {
@@ -201,7 +220,8 @@ impl<'a> Writer<'a> {
         for edge in func.edges(from) {
             for (index, phi) in func.phis(func.target(edge)).enumerate().collect::<Vec<_>>() {
                 let ty = func.ty(phi.value());
-                let input = self.variables.get(index).copied().filter(|&value| func.ty(value) == ty);
+                let input =
+                    self.variables.get(index).copied().filter(|&value| func.ty(value) == ty);
                 let input = input.unwrap_or_else(|| func.int(ty, 0));
                 func.set_phi_input(phi, edge, input);
             }
