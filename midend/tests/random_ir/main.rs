@@ -47,6 +47,9 @@ fn passes_keep_random_programs_valid_and_their_behaviour() {
             seeds.len()
         );
     }
+    for ((pass, event), count) in trial::REWRITES.lock().expect("the runs are over").iter() {
+        println!("{count:>10} {pass}: {event}");
+    }
     for failures in failures.values() {
         let smallest = failures.iter().min_by_key(|failure| failure.size()).expect("there is one");
         let seeds: Vec<u64> = failures.iter().map(|failure| failure.seed).take(12).collect();

@@ -1,8 +1,9 @@
 //! Runs passes on one random module, and narrows a failure down to one rewrite.
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use jib_ir::text::{self, Style};
 use jib_ir::{Arch, Blame, Function, Module, verify};
@@ -13,6 +14,9 @@ use crate::judge::Behaviour;
 
 /// No pass makes more rewrites than this in a random module.
 const MAX_REWRITES: u64 = 1 << 14;
+
+/// How often each pass has made each kind of rewrite, which shows what the generator reaches.
+pub static REWRITES: Mutex<BTreeMap<(&str, &str), u64>> = Mutex::new(BTreeMap::new());
 
 #[derive(Clone, Copy)]
 pub enum Step {
@@ -102,6 +106,12 @@ impl Subject {
                 .downcast_ref::<Blame>()
                 .map_or("a panic".into(), |blame| format!("a panic {blame}")))
         });
+        let mut rewrites = REWRITES.lock().expect("nothing panics under the lock");
+        for stats in &runner.log.stats {
+            for &(event, count) in &stats.events {
+                *rewrites.entry((stats.pass, event)).or_default() += count;
+            }
+        }
         (outcome.map(|()| module), runner.log.last_rewrite)
     }
 }
