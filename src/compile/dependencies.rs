@@ -53,45 +53,58 @@ impl DependencyOptions {
         let mut targets: Vec<_> =
             self.targets.iter().map(|target| target.as_bytes().to_vec()).collect();
         for target in &self.quoted_targets {
-            targets.push(quote(target, true)?);
+            targets.push(quote(target, Role::Target)?);
         }
         if targets.is_empty() {
             let output = settings
                 .output
                 .clone()
                 .filter(|_| !matches!(settings.goal, Goal::Dependencies | Goal::Text(_)));
-            targets.push(quote(&output.unwrap_or_else(|| source.derived_name("o")), true)?);
+            targets.push(quote(&output.unwrap_or_else(|| source.derived_name("o")), Role::Target)?);
         }
         let mut rule = targets.join(&b' ');
         rule.push(b':');
         if !source.is_standard_input() {
             rule.push(b' ');
-            rule.extend(quote(&source.path, false)?);
+            rule.extend(quote(&source.path, Role::Prerequisite)?);
         }
         let headers =
             headers.iter().filter(|header| self.lists_system_headers || !header.is_system);
         for header in headers.clone() {
             rule.extend(b" \\\n ");
-            rule.extend(quote(&header.path, false)?);
+            rule.extend(quote(
+                &header.path,
+                if self.has_phony_targets { Role::Both } else { Role::Prerequisite },
+            )?);
         }
         rule.push(b'\n');
         for header in headers.filter(|_| self.has_phony_targets) {
-            rule.extend(quote(&header.path, true)?);
+            rule.extend(quote(&header.path, Role::Target)?);
             rule.extend(b":\n");
         }
         Ok(rule)
     }
 }
 
+/// Where a name stands in the rules.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Target,
+    Prerequisite,
+    /// A prerequisite that must match a target.
+    Both,
+}
+
 /// A path as make must see it to take it for nothing but a name.
-fn quote(path: &Path, is_target: bool) -> Result<Vec<u8>> {
+fn quote(path: &Path, role: Role) -> Result<Vec<u8>> {
     let path = path.strip_prefix(".").unwrap_or(path);
     let mut quoted = Vec::new();
     for &byte in path.as_os_str().as_bytes() {
         match byte {
             b'\n' => bail!("make cannot read the name {path:?}, which holds a line break"),
             b'$' => quoted.push(b'$'),
-            b'%' | b'=' if !is_target => {}
+            b'%' if role != Role::Target => {}
+            b'=' if role == Role::Prerequisite => {}
             b' ' | b'\t' | b'#' | b':' | b'%' => {
                 // Backslashes are special only in front of such a character.
                 let backslashes = quoted.iter().rev().take_while(|&&byte| byte == b'\\').count();

@@ -78,7 +78,7 @@ fn distcc_compiles_on_a_server() {
     let folder = project();
     let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     // The server runs only what this list names; started as root, it becomes another user.
-    folder.run("mkdir server; cp \"$(command -v jibc)\" server; echo $PWD/server/jibc >commands; chmod 755 .; chmod 777 server");
+    folder.run("mkdir server state; cp \"$(command -v jibc)\" server; echo $PWD/server/jibc >commands; chmod 755 .; chmod 777 server");
     let mut command = folder.command("distccd");
     command.args([
         "--daemon",

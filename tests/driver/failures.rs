@@ -2,7 +2,7 @@
 
 use std::os::unix::process::ExitStatusExt;
 
-use crate::folder::{Folder, HELLO, JIBC};
+use crate::folder::{Folder, HELLO};
 
 #[test]
 fn an_output_never_replaces_an_input() {
@@ -72,7 +72,7 @@ fn an_interrupt_removes_the_temporary_files() {
         "slow",
         &format!("for last; do :; done; echo half >\"$last\"; kill -TERM $PPID; {wait}"),
     );
-    let status = folder.command(JIBC).arg("t.c").env("JIB_LINKER", "./slow").status().unwrap();
+    let status = folder.command("jibc").arg("t.c").env("JIB_LINKER", "./slow").status().unwrap();
     assert_eq!(status.signal(), Some(15));
     assert_eq!(folder.entries(), ["slow", "t.c"]);
 }

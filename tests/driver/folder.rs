@@ -6,7 +6,11 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-pub const JIBC: &str = env!("CARGO_BIN_EXE_jibc");
+use crate::support;
+
+/// The tools that a setting may name.
+const TOOLS: &[&str] = &["make", "cmake", "autoconf", "ccache", "distccd", "gcc", "readelf"];
+
 pub const HELLO: &str = "int puts(const char *);\nint main(void) { puts(\"hello\"); }\n";
 
 pub struct Folder {
@@ -54,7 +58,10 @@ impl Folder {
 
     /// A command that runs here, and finds the `jibc` under test on its `PATH`.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut path = vec![Path::new(JIBC).parent().unwrap().to_owned()];
+        let named = TOOLS.iter().filter_map(|tool| std::env::var_os(support::setting_for(tool)));
+        let programs = std::iter::once(support::jibc_path()).chain(named.map(PathBuf::from));
+        let mut path: Vec<_> =
+            programs.filter_map(|program| Some(program.parent()?.to_owned())).collect();
         path.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap()));
         let mut command = Command::new(program);
         command.current_dir(&self.root).env("TMPDIR", self.temporary.path());

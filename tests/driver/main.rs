@@ -8,4 +8,6 @@ mod flags;
 mod folder;
 mod includes;
 mod limits;
+#[path = "../support/mod.rs"]
+pub mod support;
 mod whole_program;

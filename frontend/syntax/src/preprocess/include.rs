@@ -165,7 +165,7 @@ impl Preprocessor<'_> {
     /// Looks in `directory`, and then in all the directories for quoted names.
     fn find_from(&mut self, directory: &Path, name: &Path) -> io::Result<Option<Found>> {
         match self.search.open(&directory.join(name))? {
-            Some(header) => Ok(Some(Found { header, next_directory: None, is_system: false })),
+            Some(header) => Ok(Some(Found { header, next_directory: Some(0), is_system: false })),
             None => self.search.find(name, 0),
         }
     }
