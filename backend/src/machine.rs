@@ -11,11 +11,17 @@ const V2_FEATURES: &[&str] = &["has_sse3", "has_ssse3", "has_sse41", "has_sse42"
 const V3_FEATURES: &[&str] =
     &["has_avx", "has_avx2", "has_fma", "has_bmi1", "has_bmi2", "has_lzcnt"];
 
+/// The extensions of x86 that the translation cares about.
+#[derive(Clone, Copy)]
+pub(crate) struct Features {
+    pub(crate) sse4: bool,
+    pub(crate) avx: bool,
+}
+
 /// A processor, with Cranelift's code generators for it.
 pub(crate) struct Machine {
     pub(crate) arch: Arch,
-    /// Whether x86 code may go beyond SSE2.
-    pub(crate) has_sse4: bool,
+    pub(crate) features: Features,
     plain: OwnedTargetIsa,
     framed: OwnedTargetIsa,
 }
@@ -27,11 +33,10 @@ impl Machine {
             builder.finish(flags(options.verify, framed)).expect("the settings are consistent")
         };
         let plain = finish(false);
-        let has_sse4 = plain
-            .isa_flags()
-            .iter()
-            .any(|flag| flag.name == "has_sse41" && flag.as_bool() == Some(true));
-        Self { arch, has_sse4, plain, framed: finish(true) }
+        let flags = plain.isa_flags();
+        let has = |name| flags.iter().any(|flag| flag.name == name && flag.as_bool() == Some(true));
+        let features = Features { sse4: has("has_sse41"), avx: has("has_avx") };
+        Self { arch, features, plain, framed: finish(true) }
     }
 
     /// The code generator; a `framed` one sets up a frame pointer even in a leaf function.

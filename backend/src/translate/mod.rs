@@ -32,7 +32,7 @@ pub(crate) use self::address::STACK_ALIGNMENT;
 use self::entry::Frame;
 use self::values::{Lowered, Parts};
 use crate::link::Target;
-use crate::machine::Machine;
+use crate::machine::{Features, Machine};
 
 /// What the rest of the back end must know about a translated function.
 pub(crate) struct Translation {
@@ -64,7 +64,7 @@ pub(crate) fn translate(
         module,
         func,
         arch: machine.arch,
-        has_sse4: machine.has_sse4,
+        features: machine.features,
         builder: FunctionBuilder::new(output, scratch),
         blocks: SecondaryMap::with_capacity(func.block_capacity()),
         values: SecondaryMap::with_capacity(func.value_capacity()),
@@ -94,7 +94,7 @@ struct Translator<'a> {
     module: &'a Module,
     func: &'a Function,
     arch: Arch,
-    has_sse4: bool,
+    features: Features,
     builder: FunctionBuilder<'a>,
     /// Where each block starts; checks split it into several.
     blocks: SecondaryMap<Block, PackedOption<clif::Block>>,

@@ -127,7 +127,7 @@ impl Translator<'_> {
                 .narrow(x, |translator, low, high| translator.shuffle_bytes(low, high, bytes));
         }
         // x86 narrows only with saturation, so the half is first extended to its lane.
-        let is_unsigned = size == 1 || self.has_sse4;
+        let is_unsigned = size == 1 || self.features.sse4;
         let half = self.int(types::I32, 8 * size as i128);
         let low_half = self.repeated(x.shape, (1 << (8 * size)) - 1);
         let extended = self.map(x, |translator, x| match (is_unsigned, upper) {

@@ -117,7 +117,7 @@ impl Translator<'_> {
         let is_word = |word: &[u8]| (0..4).all(|at| word[usize::from(at)] == (word[0] & !3) + at);
         let has_one_source = |half: &[u8]| half[0] / 16 == half[4] / 16;
         self.arch == Arch::Aarch64
-            || self.has_sse4
+            || self.features.sse4
             || bytes.chunks(4).all(is_word) && bytes.chunks(8).all(has_one_source)
     }
 

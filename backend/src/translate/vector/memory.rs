@@ -2,7 +2,7 @@
 //! of 0 or 1 for each lane.
 
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
-use jib_ir::{CastOp, Inst, Op, Scalar, Type, Value};
+use jib_ir::{Arch, CastOp, Inst, Op, Scalar, Type, Value};
 use smallvec::smallvec;
 
 use super::{REGISTER_BYTES, Shape, Translator, Vector, integer, is_mask};
@@ -73,7 +73,12 @@ impl Translator<'_> {
             return Vector { shape, registers: smallvec![register] };
         }
         let offsets = (offset..).step_by(REGISTER_BYTES).take(shape.registers());
-        let registers = offsets.map(|at| self.ins().load(shape.register_type(), flags, base, at));
+        // Cranelift would fold the load into `cmpps`, which faults on an unaligned address.
+        let stays_apart = shape.lane.is_float() && self.arch == Arch::X86_64 && !self.features.avx;
+        let registers = offsets.map(|at| {
+            let register = self.ins().load(shape.register_type(), flags, base, at);
+            if stays_apart { self.opaque(register) } else { register }
+        });
         Vector { registers: registers.collect(), shape }
     }
 
