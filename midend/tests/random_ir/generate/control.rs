@@ -2,7 +2,7 @@
 
 use jib_ir::{BinOp, Int, IntPred, Op, Type, Value};
 
-use super::writer::{FLAG, FLOAT, FUEL, INTEGERS, Label, Writer};
+use super::writer::{FLAG, FLOAT, FUEL, INTEGERS, Label, POINTER, Writer};
 
 const MAX_DEPTH: u32 = 4;
 
@@ -22,7 +22,7 @@ impl Writer<'_> {
         }
         let may_nest = self.fuel > 0 && depth < MAX_DEPTH;
         self.fuel = self.fuel.saturating_sub(1);
-        match self.rng.u32(..if may_nest { 40 } else { 20 }) {
+        match self.rng.u32(..if may_nest { 45 } else { 20 }) {
             0..=9 => self.assign(),
             10..=12 => {
                 let value = self.expression(Type::I32, 1);
@@ -39,6 +39,9 @@ impl Writer<'_> {
             34 | 35 => self.counted_loop(depth + 1),
             36 | 37 => self.array_loop(),
             38 => self.assume(),
+            39 | 40 => self.call_at_join(),
+            41 => self.twin_arms(),
+            42 | 43 => self.shaped_loop(),
             _ => self.go_to(),
         }
     }
@@ -110,6 +113,49 @@ impl Writer<'_> {
             _ => other,
         };
         self.fall_into(join);
+    }
+
+    /// Calls a helper where ways meet that have tested or set its arguments.
+    fn call_at_join(&mut self) {
+        let (join, index) = (self.new_label(), self.rng.usize(..INTEGERS));
+        for _ in 0..self.rng.u32(1..4) {
+            if self.chance(30) {
+                self.variables[index] = self.constant(self.ty(self.variables[index]));
+            }
+            self.earlier_tests.push((index, IntPred::Eq, 0));
+            let condition = self.condition(1);
+            self.jump_if(condition, join);
+        }
+        self.fall_into(join);
+        for _ in 0..self.rng.u32(1..3).min(self.world.helpers.len() as u32) {
+            let helper = self.pick(&self.world.helpers);
+            let [a, b] = [self.variables[index], self.variables[0]].map(|v| self.convert(v, Type::I32));
+            let result = self.call(helper, &[a, b, self.variables[POINTER]]);
+            self.variables[0] = self.convert(result, self.ty(self.variables[0]));
+        }
+    }
+
+    /// Two arms that do much the same.
+    fn twin_arms(&mut self) {
+        let (condition, labels) = (self.condition(0), [(); 3].map(|()| self.new_label()));
+        self.terminate(Op::Branch(condition), &labels[..2]);
+        let (common, entry_values) = (self.rng.fork(), self.variables.clone());
+        for &arm in &labels[..2] {
+            self.enter(arm);
+            self.variables = entry_values.clone();
+            let own = std::mem::replace(&mut self.rng, common.clone());
+            self.variables[0] = self.expression(self.ty(entry_values[0]), 2);
+            let (array, op) = (self.writable_array(), self.pick(&[BinOp::Add, BinOp::Xor]));
+            self.rng = own;
+            let other = self.expression(self.ty(entry_values[0]), 1);
+            self.variables[0] = self.build.binary(op, self.variables[0], other);
+            if self.chance(60) {
+                let value = self.convert(self.variables[0], array.element);
+                self.build.store(array.base, value);
+            }
+            self.jump(labels[2]);
+        }
+        self.enter(labels[2]);
     }
 
     /// Ends the block with a switch whose cases are spread over the targets, the first of which

@@ -178,6 +178,48 @@ impl Writer<'_> {
         }
     }
 
+    /// A loop that fills, copies, carries a value through memory, clamps its index, or branches on
+    /// something that it does not change.
+    pub fn shaped_loop(&mut self) {
+        let (to, from) = (self.writable_array(), self.any_array());
+        let length = to.length.min(from.length);
+        let (counter, shape) = (self.counter_below(length - 1), self.rng.u32(..5));
+        let (invariant, choice) = (self.expression(to.element, 0), self.condition(0));
+        self.write_loop(counter, |writer, [_, latch]| {
+            let index = writer.variables[writer.variables.len() - 1];
+            let read = |writer: &mut Self, array: Array, index: Value| {
+                let address = writer.element_address(array, index);
+                let loaded = writer.build.load(array.element, address);
+                writer.convert(loaded, to.element)
+            };
+            let one = writer.build.int(writer.ty(index), 1);
+            let (mut target, mut value) = (index, invariant);
+            match shape {
+                0 if writer.rng.bool() => value = writer.build.func.int(to.element, writer.rng.i128(-1..1)),
+                0 => {}
+                1 => value = read(writer, from, index),
+                2 => {
+                    let (last, other) = (read(writer, to, index), read(writer, from, index));
+                    (value, target) = (writer.combine(last, other), writer.checked(BinOp::Add, index, one));
+                }
+                3 => {
+                    let (before, after) = (writer.checked(BinOp::Sub, index, one), writer.checked(BinOp::Add, index, one));
+                    let before = writer.build.binary_imm(BinOp::SMax, before, 0);
+                    let after = writer.build.binary_imm(BinOp::SMin, after, i128::from(length) - 3);
+                    let (before, after) = (read(writer, from, before), read(writer, from, after));
+                    value = writer.combine(before, after);
+                }
+                _ => {
+                    value = read(writer, from, index);
+                    writer.variables[0] = writer.convert(value, writer.ty(writer.variables[0]));
+                    writer.jump_if(choice, latch);
+                }
+            }
+            let address = writer.element_address(to, target);
+            writer.build.store(address, value);
+        });
+    }
+
     fn combine(&mut self, a: Value, b: Value) -> Value {
         use BinOp::*;
         let op = self.pick(&[Add, Add, Add, Sub, Mul, Xor, And, SMax, SMin, UMax]);

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use jib_ir::{BinOp, CheckKind, Flags, IntPred, Intrinsic, Op, Type, Value};
+use jib_ir::{BinOp, Builder, CheckKind, Flags, IntPred, Intrinsic, Op, Type, Value};
 
 use super::loops::Counter;
 use super::writer::{POINTER, Writer};
@@ -34,6 +34,18 @@ impl Writer<'_> {
             self.arrays.push(Array { base, element, length, is_constant: false });
             self.fill(base, length * element.bytes());
         }
+    }
+
+    /// The slot of an `i32` variable.
+    fn cell(&mut self) -> Value {
+        let reuses = !self.cells.is_empty() && self.chance(80);
+        if !reuses {
+            let (slot, entry) = (self.build.func.add_alloca(4, 4), self.build.func.entry());
+            let start = self.constant(Type::I32);
+            Builder::at_end(self.build.func, entry).store(slot, start);
+            self.cells.push(slot);
+        }
+        self.cells[self.rng.usize(..self.cells.len())]
     }
 
     fn fill(&mut self, address: Value, bytes: u64) {
@@ -76,6 +88,9 @@ impl Writer<'_> {
 
     /// An element's address with a type to access it as: mostly its own, or else a narrower one.
     fn place_in(&mut self, array: Array) -> (Value, Type) {
+        if self.chance(20) {
+            return (self.cell(), Type::I32);
+        }
         if self.chance(20) {
             let is_null = self.build.icmp_imm(IntPred::Eq, self.variables[POINTER], 0);
             let pointer = self.build.select(is_null, self.arrays[0].base, self.variables[POINTER]);

@@ -30,6 +30,8 @@ pub struct Writer<'a> {
     /// What each variable holds now. A loop adds its counter, which nothing else assigns.
     pub variables: Vec<Value>,
     pub arrays: Vec<Array>,
+    /// The slots of variables in memory.
+    pub cells: Vec<Value>,
     /// Comparisons of a variable that were made before, to be made again.
     pub earlier_tests: Vec<(usize, IntPred, i128)>,
     /// The targets of `goto` that have been placed, and those still to come.
@@ -61,6 +63,7 @@ impl<'a> Writer<'a> {
             rng,
             variables: Vec::new(),
             arrays: Vec::new(),
+            cells: Vec::new(),
             earlier_tests: Vec::new(),
             labels_behind: Vec::new(),
             labels_ahead: Vec::new(),
@@ -78,6 +81,11 @@ impl<'a> Writer<'a> {
         self.exit = Some(exit);
         if self.chance(40) {
             self.labels_ahead = (0..self.rng.usize(1..5)).map(|_| self.new_label()).collect();
+        }
+        if self.is_helper() && self.chance(70) {
+            self.earlier_tests.push((0, IntPred::Eq, 0));
+            let leaves_early = self.condition(1);
+            self.jump_if(leaves_early, exit);
         }
         while self.fuel > 0 || !self.labels_ahead.is_empty() {
             self.statement(0);
