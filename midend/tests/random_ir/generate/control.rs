@@ -129,7 +129,8 @@ impl Writer<'_> {
         self.fall_into(join);
         for _ in 0..self.rng.u32(1..3).min(self.world.helpers.len() as u32) {
             let helper = self.pick(&self.world.helpers);
-            let [a, b] = [self.variables[index], self.variables[0]].map(|v| self.convert(v, Type::I32));
+            let [a, b] =
+                [self.variables[index], self.variables[0]].map(|v| self.convert(v, Type::I32));
             let result = self.call(helper, &[a, b, self.variables[POINTER]]);
             self.variables[0] = self.convert(result, self.ty(self.variables[0]));
         }

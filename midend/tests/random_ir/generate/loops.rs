@@ -195,15 +195,21 @@ impl Writer<'_> {
             let one = writer.build.int(writer.ty(index), 1);
             let (mut target, mut value) = (index, invariant);
             match shape {
-                0 if writer.rng.bool() => value = writer.build.func.int(to.element, writer.rng.i128(-1..1)),
+                0 if writer.rng.bool() => {
+                    value = writer.build.func.int(to.element, writer.rng.i128(-1..1))
+                }
                 0 => {}
                 1 => value = read(writer, from, index),
                 2 => {
                     let (last, other) = (read(writer, to, index), read(writer, from, index));
-                    (value, target) = (writer.combine(last, other), writer.checked(BinOp::Add, index, one));
+                    (value, target) =
+                        (writer.combine(last, other), writer.checked(BinOp::Add, index, one));
                 }
                 3 => {
-                    let (before, after) = (writer.checked(BinOp::Sub, index, one), writer.checked(BinOp::Add, index, one));
+                    let (before, after) = (
+                        writer.checked(BinOp::Sub, index, one),
+                        writer.checked(BinOp::Add, index, one),
+                    );
                     let before = writer.build.binary_imm(BinOp::SMax, before, 0);
                     let after = writer.build.binary_imm(BinOp::SMin, after, i128::from(length) - 3);
                     let (before, after) = (read(writer, from, before), read(writer, from, after));
