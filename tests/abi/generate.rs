@@ -145,6 +145,9 @@ impl Generator {
             write!(text, " {spelling} {name} : {width};").unwrap();
             return vec![Leaf { path: format!(".{name}"), spelling, width: Some(width) }];
         }
+        if self.one_in(20) {
+            write!(text, " struct {{}} empty_{name}[2];").unwrap();
+        }
         let nested = self.record().filter(|record| record.leaves.len() < 4 && self.one_in(6));
         let ty = nested.or(uniform.map(Type::scalar)).unwrap_or_else(|| self.scalar());
         let alignment = if self.one_in(30) { " __attribute__((aligned(16)))" } else { "" };

@@ -3,7 +3,7 @@
 use jib_ir::Type as IrType;
 
 use super::{Class, Leaf, ParameterList, Piece, Pieces, for_each_leaf, size, stack_alignment};
-use crate::types::{Type, Types};
+use crate::types::{Length, Type, Types};
 
 pub(super) fn classify(types: &Types, record: Type) -> Class {
     let size = size(types, record);
@@ -42,8 +42,8 @@ fn homogeneous_member(types: &Types, ty: Type) -> Option<IrType> {
 
 /// Whether the members fill `ty`. As in gcc, an array without elements rules that out.
 fn is_dense(types: &Types, ty: Type) -> bool {
-    if let Some((element, _)) = types.element(ty) {
-        return size(types, ty) > 0 && is_dense(types, element);
+    if let Some((element, length)) = types.element(ty) {
+        return matches!(length, Length::Fixed(1..)) && is_dense(types, element);
     }
     let Some(record) = types.record(ty) else { return true };
     let mut filled = 0;
