@@ -2,15 +2,17 @@
 
 use jib_ir::Type as IrType;
 
-use super::{Class, Leaf, ParameterList, Piece, Pieces, for_each_leaf, size, stack_alignment};
-use crate::types::{Length, Type, Types};
+use super::leaves::{Leaf, leaves};
+use super::{Class, ParameterList, Piece, Pieces, size, stack_alignment};
+use crate::types::{Type, Types};
 
 pub(super) fn classify(types: &Types, record: Type) -> Class {
     let size = size(types, record);
-    if size <= 32
-        && let Some(member) = homogeneous_member(types, record)
-        && size <= 4 * member.bytes()
-    {
+    if size > 32 {
+        return Class::Indirect;
+    }
+    let leaves = leaves(types, record);
+    if let Some(member) = homogeneous_member(&leaves).filter(|member| size <= 4 * member.bytes()) {
         let offsets = (0..size).step_by(member.bytes() as usize);
         return Class::Pieces(offsets.map(|offset| Piece::whole(offset, member)).collect());
     }
@@ -20,40 +22,19 @@ pub(super) fn classify(types: &Types, record: Type) -> Class {
     let mut pieces: Pieces =
         (0..size).step_by(8).map(|offset| Piece::int(offset, (size - offset).min(8))).collect();
     // Pointers that stay pointers are easier on the optimiser.
-    for_each_leaf(types, record, 0, &mut |leaf| {
+    for leaf in leaves {
         if let Leaf::Scalar(offset @ (0 | 8), IrType::PTR) = leaf {
             pieces[offset as usize / 8].ty = IrType::PTR;
         }
-    });
+    }
     Class::Pieces(pieces)
 }
 
-/// The one floating type that `ty` is made of, if it has no padding at any level (5.9.5.1).
-fn homogeneous_member(types: &Types, ty: Type) -> Option<IrType> {
-    let (mut member, mut is_uniform) = (None, true);
-    for_each_leaf(types, ty, 0, &mut |leaf| {
-        is_uniform &= match leaf {
-            Leaf::Scalar(_, ty) => ty.is_float() && *member.get_or_insert(ty) == ty,
-            Leaf::Bits(_) => false,
-        };
-    });
-    member.filter(|_| is_uniform && is_dense(types, ty))
-}
-
-/// Whether the members fill `ty`. As in gcc, an array without elements rules that out.
-fn is_dense(types: &Types, ty: Type) -> bool {
-    if let Some((element, length)) = types.element(ty) {
-        return matches!(length, Length::Fixed(1..)) && is_dense(types, element);
-    }
-    let Some(record) = types.record(ty) else { return true };
-    let mut filled = 0;
-    let members_are_dense =
-        record.fields.iter().filter(|field| field.bits.is_none()).all(|field| {
-            let adjoins = field.offset <= filled;
-            filled = filled.max(field.offset + size(types, field.ty));
-            adjoins && is_dense(types, field.ty)
-        });
-    members_are_dense && filled == record.size
+/// The one floating type that a record is made of, if there is one (5.9.5.1).
+fn homogeneous_member(leaves: &[Leaf]) -> Option<IrType> {
+    let &Leaf::Scalar(_, member) = leaves.first()? else { return None };
+    let is_uniform = leaves.iter().all(|leaf| matches!(*leaf, Leaf::Scalar(_, ty) if ty == member));
+    (is_uniform && member.is_float()).then_some(member)
 }
 
 /// Adds the dummies that must precede an argument, and says how it travels after them.

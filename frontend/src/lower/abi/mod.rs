@@ -5,6 +5,7 @@
 //! a stack slot, a dummy parameter takes it.
 
 mod aarch64;
+mod leaves;
 mod x86_64;
 
 use jib_ir::{Param, Passing, Signature, Type as IrType};
@@ -84,44 +85,6 @@ pub(super) fn stack_alignment(types: &Types, ty: Type) -> u32 {
         None if size(types, ty) == 16 => 16,
         None => 8,
     }
-}
-
-/// Calls `visit` with the offset and the type of each member or element of an aggregate, and the
-/// width of those that are bit-fields. What has no size is left out.
-fn for_each_leaf(types: &Types, ty: Type, offset: u64, visit: &mut impl FnMut(Leaf)) {
-    if size(types, ty) == 0 {
-        return;
-    }
-    if let Some(record) = types.record(ty) {
-        for field in &record.fields {
-            let offset = offset + field.offset;
-            match field.bits {
-                None => for_each_leaf(types, field.ty, offset, visit),
-                Some(bits) if bits.width == 0 => {}
-                Some(bits) => {
-                    let start = 8 * offset + u64::from(bits.shift);
-                    visit(Leaf::Bits(start / 8..(start + u64::from(bits.width)).div_ceil(8)));
-                }
-            }
-        }
-    } else if let Some((element, _)) = types.element(ty) {
-        for inner in (0..size(types, ty)).step_by(size(types, element) as usize) {
-            for_each_leaf(types, element, offset + inner, visit);
-        }
-    } else {
-        visit(match scalar_type(types, ty) {
-            Some(scalar) => Leaf::Scalar(offset, scalar),
-            None => Leaf::Bits(offset..offset + size(types, ty)),
-        });
-    }
-}
-
-/// A part of an aggregate that has no parts.
-enum Leaf {
-    /// A scalar at an offset.
-    Scalar(u64, IrType),
-    /// The bytes that a bit-field touches.
-    Bits(std::ops::Range<u64>),
 }
 
 /// One argument's place in a [`Convention`].

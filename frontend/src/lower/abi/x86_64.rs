@@ -2,7 +2,8 @@
 
 use jib_ir::Type as IrType;
 
-use super::{Class, Leaf, Piece, for_each_leaf, size};
+use super::leaves::{Leaf, leaves};
+use super::{Class, Piece, size};
 use crate::types::{Type, Types};
 
 /// What lies in eight bytes of a record.
@@ -20,13 +21,11 @@ pub(super) fn classify(types: &Types, record: Type) -> Class {
         return Class::Stack;
     }
     let mut eightbytes = [Eightbyte::default(); 2];
-    let mut is_misaligned = false;
-    for_each_leaf(types, record, 0, &mut |leaf| {
+    for leaf in leaves(types, record) {
         let (bytes, ty) = match leaf {
-            Leaf::Scalar(offset, ty) => {
-                is_misaligned |= !offset.is_multiple_of(ty.bytes());
-                (offset..offset + ty.bytes(), ty)
-            }
+            Leaf::Scalar(offset, ty) if !offset.is_multiple_of(ty.bytes()) => return Class::Stack,
+            Leaf::Scalar(offset, ty) => (offset..offset + ty.bytes(), ty),
+            Leaf::Gap => continue,
             Leaf::Bits(bytes) => (bytes, IrType::I8),
         };
         for index in bytes.start / 8..bytes.end.div_ceil(8) {
@@ -35,9 +34,6 @@ pub(super) fn classify(types: &Types, record: Type) -> Class {
             eightbyte.has_integer |= !ty.is_float();
             eightbyte.has_pointer |= ty == IrType::PTR;
         }
-    });
-    if is_misaligned {
-        return Class::Stack;
     }
     let pieces = [0, 8].into_iter().zip(eightbytes).filter(|(_, eightbyte)| eightbyte.used > 0);
     Class::Pieces(pieces.map(|(offset, eightbyte)| eightbyte.piece(offset, size)).collect())
