@@ -1,5 +1,6 @@
 //! What the end-to-end tests and the benchmark share: finding tools and running programs.
 
+mod libraries;
 mod process;
 mod target;
 
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+pub use libraries::Library;
 pub use process::{Outcome, Run};
 pub use target::Target;
 

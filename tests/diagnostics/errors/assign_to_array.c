@@ -1,0 +1,2 @@
+char name[8];
+void rename_it(void) { name = "other"; }

@@ -1,0 +1,2 @@
+int main(void) { return helper(); }
+int helper(void) { return 0; }

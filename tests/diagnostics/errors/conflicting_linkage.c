@@ -1,0 +1,2 @@
+int limit(void);
+static int limit(void) { return 1; }

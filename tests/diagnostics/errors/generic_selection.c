@@ -1,0 +1,1 @@
+int kind(char *p) { return _Generic(p, int: 1, double: 2); }

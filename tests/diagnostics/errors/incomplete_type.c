@@ -1,0 +1,7 @@
+struct handle;
+struct node { struct node next; };
+struct handle *advance(struct handle *h) {
+    struct handle copy;
+    h->count = sizeof *h;
+    return h + 1;
+}

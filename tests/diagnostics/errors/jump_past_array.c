@@ -1,0 +1,6 @@
+void fill(int n) {
+    goto inside;
+    int a[n];
+inside:
+    a[0] = 1;
+}

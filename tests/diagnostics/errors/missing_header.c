@@ -1,0 +1,4 @@
+int main(void) {
+    char *text = NULL;
+    printf("%s\n", text);
+}

@@ -1,0 +1,1 @@
+int area(int w, int h) { return (w * (h + 1); }

@@ -1,0 +1,2 @@
+typedef unsigned long offset_t;
+ofset_t position;

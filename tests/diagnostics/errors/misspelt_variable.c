@@ -1,0 +1,3 @@
+int mean(int total, int count) {
+    return totla / count + totla % count;
+}

@@ -1,0 +1,4 @@
+int last(int n) {
+    for (int i = 0; i < n; i++) {}
+    return i;
+}

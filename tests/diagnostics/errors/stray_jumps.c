@@ -1,0 +1,5 @@
+void stray(int x) {
+    if (x) break;
+    continue;
+case 1:;
+}

@@ -1,0 +1,5 @@
+void log_it(void);
+int result(void) {
+    void nothing;
+    return log_it();
+}

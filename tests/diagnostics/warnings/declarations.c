@@ -1,0 +1,2 @@
+int value __attribute__((shiny));
+void draw(struct canvas *target);

@@ -1,0 +1,5 @@
+void report(void);
+void check(int failed) {
+    if (failed);
+        report;
+}

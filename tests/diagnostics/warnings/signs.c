@@ -1,0 +1,1 @@
+int is_before(int index, unsigned long size) { return index < size; }

@@ -1,0 +1,1 @@
+unsigned long count(int values[10]) { return sizeof values / sizeof values[0]; }

@@ -1,0 +1,1 @@
+int is_help(const char *argument) { return argument == "--help"; }

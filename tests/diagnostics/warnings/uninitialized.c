@@ -1,0 +1,5 @@
+int total(void) {
+    int sum;
+    sum += 1;
+    return sum;
+}

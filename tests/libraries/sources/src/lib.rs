@@ -1,0 +1,1 @@
+//! Empty: only the archives that the build scripts make are used.
