@@ -304,7 +304,7 @@ impl Case {
 pub fn interpret(module: &jib_ir::Module, args: &[String]) -> Result<Behaviour, String> {
     let mut interpreter = Interpreter::new(module);
     interpreter.steps_left = INTERPRETER_STEPS;
-    let argv: Vec<&str> = ["case"].into_iter().chain(args.iter().map(String::as_str)).collect();
+    let argv: Vec<&str> = args.iter().map(String::as_str).collect();
     let (complaint, status) = match interpreter.run_main(&argv) {
         Stop::Exit(status) => (String::new(), Some(status)),
         Stop::Trap(message) => (message, None),
