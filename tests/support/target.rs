@@ -7,7 +7,7 @@ use std::process::Command;
 use super::{jibc, tool};
 
 /// A processor to build for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
     X86_64,
     Aarch64,
