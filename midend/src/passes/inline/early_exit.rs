@@ -28,7 +28,7 @@ pub(super) fn extract(func: &Function) -> Option<Function> {
     let params: Vec<Value> = func.params().collect();
     let slow = stand_in.add_block();
     let mut build = Builder::at_end(&mut stand_in, slow);
-    build.loc = func.loc(func.terminator(func.entry()));
+    build.loc = Loc { inlined: None.into(), ..func.loc(func.terminator(func.entry())) };
     let callee = build.func.address_of(func.symbol());
     let result = build.call(callee, func.signature().clone(), &params);
     build.ret((func.signature().result.ty != Type::Void).then_some(result));
