@@ -11,6 +11,9 @@ use jib_ir::Blame;
 
 use crate::settings::Settings;
 
+/// Later diagnostics of a file get one line each: nobody reads that many excerpts.
+const MAX_EXCERPTS: usize = 200;
+
 /// A failure whose reasons have been printed already.
 #[derive(Debug)]
 pub struct Reported;
@@ -44,13 +47,14 @@ impl std::error::Error for InternalError {}
 pub struct Messages<'a> {
     settings: &'a Settings,
     text: String,
+    count: usize,
     errors: usize,
 }
 
 impl<'a> Messages<'a> {
     /// No messages yet.
     pub fn new(settings: &'a Settings) -> Self {
-        Self { settings, text: String::new(), errors: 0 }
+        Self { settings, text: String::new(), count: 0, errors: 0 }
     }
 
     /// Adds those of `diagnostics` that the flags and pragmas let through.
@@ -69,7 +73,10 @@ impl<'a> Messages<'a> {
                 break;
             }
             self.errors += usize::from(diagnostic.is_error());
-            self.text += &diagnostic.render(sources, *use_color);
+            self.count += 1;
+            let render =
+                if self.count <= MAX_EXCERPTS { Diagnostic::render } else { Diagnostic::headline };
+            self.text += &render(&diagnostic, sources, *use_color);
         }
     }
 

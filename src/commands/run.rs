@@ -21,7 +21,7 @@ pub fn runnable_settings(build: &BuildFlags) -> Result<Settings> {
         "this command links a program, so it cannot stop at an earlier stage"
     );
     ensure!(settings.inputs.iter().any(Input::is_work), "no input files");
-    settings.links_math = true;
+    settings.is_run_at_once = true;
     Ok(settings)
 }
 

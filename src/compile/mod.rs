@@ -72,6 +72,7 @@ impl Build<'_> {
     }
 
     fn program(&self) -> Result<()> {
+        self.check_objects()?;
         let objects = if self.settings.optimizes {
             self.whole_program()?.into_iter().collect()
         } else {
@@ -173,6 +174,22 @@ impl Build<'_> {
         }
         ensure!(results.len() == count, Reported);
         Ok(results)
+    }
+
+    /// Names a missing object before the sources are compiled in vain.
+    fn check_objects(&self) -> Result<()> {
+        for input in &self.settings.inputs {
+            if let Input::Object(path) = input {
+                let hint = if self.settings.is_run_at_once {
+                    " (the program's arguments go after '--')"
+                } else {
+                    ""
+                };
+                path.metadata()
+                    .with_context(|| format!("cannot read '{}'{hint}", path.display()))?;
+            }
+        }
+        Ok(())
     }
 
     fn program_path(&self) -> &Path {

@@ -49,8 +49,8 @@ pub struct Settings {
     pub optimizes: bool,
     /// `-fdebug-prefix-map`.
     pub debug_prefixes: PrefixMap,
-    /// Whether libm is linked, if it is needed, without `-lm`.
-    pub links_math: bool,
+    /// Whether the command runs the program too, which then gets libm without `-lm`.
+    pub is_run_at_once: bool,
 
     pub preprocessor: preprocess::Options,
     pub frontend: jib_frontend::Options,
@@ -81,7 +81,7 @@ impl Settings {
             dependencies: DependencyOptions::new(&flags.dependencies),
             optimizes: false,
             debug_prefixes: PrefixMap::default(),
-            links_math: false,
+            is_run_at_once: false,
             preprocessor: preprocessor_options(build)?,
             frontend: jib_frontend::Options { debug_info: flags.debug, ..Default::default() },
             optimizer: optimizer_options(flags)?,

@@ -36,7 +36,7 @@ pub fn link(settings: &Settings, objects: &[PathBuf], program: &Path) -> Result<
             Input::LinkerFlag(flag) => command.arg(flag),
         };
     }
-    if settings.links_math {
+    if settings.is_run_at_once {
         command.args(["-Wl,--as-needed", "-lm"]);
     }
     output::replace(program, |draft| run(command.arg("-o").arg(draft)))

@@ -41,7 +41,9 @@ pub fn write_in_place(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
 /// The draft has the same name in another directory, since a linker may record the name.
 pub fn replace(path: &Path, make: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     let failure = || format!("cannot write '{}'", path.display());
-    let is_device = path.starts_with("/dev/fd") || path.parent() == Some(Path::new("/dev"));
+    let is_device = path.starts_with("/dev/fd")
+        || path.starts_with("/proc")
+        || path.parent() == Some(Path::new("/dev"));
     if is_device || path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
         return make(path);
     }

@@ -110,6 +110,7 @@ fn run_passes_arguments_and_status_and_leaves_nothing() {
         assert_eq!(outcome, (Some(7), "-O2 @x 3\n".into(), String::new()));
     }
     assert_eq!(folder.entries(), ["t.c"]);
+    folder.refuses("jibc run t.c 1000", "arguments go after '--'");
 }
 
 #[test]

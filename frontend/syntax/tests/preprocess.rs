@@ -230,6 +230,7 @@ fn warnings_obey_flags_and_pragmas() {
     assert_eq!(shown(&[]), [(6, false)]);
     assert_eq!(shown(&["all", "error", "no-error=cpp"]), [(1, true), (6, false)]);
     assert_eq!(shown(&["no-cpp"]), []);
+    assert_eq!(shown(&["error=#warnings"]), [(6, true)]);
 }
 
 #[test]

@@ -35,14 +35,14 @@ pub struct Diagnostic {
     pub severity: Severity,
     /// What is wrong.
     pub message: String,
-    /// Where it is wrong.
-    pub primary: Label,
+    /// Where it is wrong. Boxed, since diagnostics are the `Err` of many results.
+    pub primary: Box<Label>,
     /// Other places that explain it, such as an earlier declaration.
     pub labels: Vec<Label>,
     /// Background, with no place of its own.
     pub notes: Vec<String>,
     /// What to change.
-    pub help: Option<String>,
+    pub help: Option<Box<str>>,
     /// The `NAME` by which `-Wno-NAME` and `-Werror=NAME` refer to a warning.
     pub warning_name: Option<&'static str>,
 }
@@ -53,7 +53,7 @@ impl Diagnostic {
         Self {
             severity,
             message: message.into(),
-            primary: Label { span, message: String::new() },
+            primary: Box::new(Label { span, message: String::new() }),
             labels: Vec::new(),
             notes: Vec::new(),
             help: None,
@@ -91,7 +91,7 @@ impl Diagnostic {
 
     /// Says what to change.
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
-        self.help = Some(help.into());
+        self.help = Some(help.into().into());
         self
     }
 

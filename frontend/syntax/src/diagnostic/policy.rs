@@ -18,6 +18,25 @@ const OFF_BY_DEFAULT: &[(&str, &[&str])] = &[
     ("sign-compare", &["extra"]),
 ];
 
+/// Flags, mostly gcc's, that stand for warnings with other names too.
+const SYNONYMS: &[(&str, &[&str])] = &[
+    ("#warnings", &["cpp"]),
+    ("address", &["string-compare"]),
+    ("attributes", &["ignored-attributes", "unknown-attributes"]),
+    ("discarded-qualifiers", &["incompatible-pointer-types-discards-qualifiers"]),
+    ("div-by-zero", &["division-by-zero"]),
+    ("format", &["format-extra-args"]),
+    ("overflow", &["constant-conversion", "integer-overflow", "literal-range"]),
+    ("return-local-addr", &["return-stack-address"]),
+    ("stringop-overflow", &["array-argument"]),
+];
+
+/// The warnings that `flag` names.
+fn names(flag: &str) -> impl Iterator<Item = &str> {
+    let synonyms = SYNONYMS.iter().filter(move |&&(own, _)| own == flag);
+    std::iter::once(flag).chain(synonyms.flat_map(|(_, names)| names.iter().copied()))
+}
+
 /// Warnings that a header asks for, and that are therefore shown in system headers too.
 const REQUESTED: &[&str] = &["cpp"];
 
@@ -50,7 +69,9 @@ impl WarningPragmas {
             match pragma {
                 WarningPragma::Push => saved.push(level),
                 WarningPragma::Pop => level = saved.pop().flatten(),
-                WarningPragma::Set(set, new) if set == name => level = Some(*new),
+                WarningPragma::Set(set, new) if names(set).any(|set| set == name) => {
+                    level = Some(*new)
+                }
                 WarningPragma::Set(..) => {}
             }
         }
@@ -72,16 +93,19 @@ impl WarningPolicy {
     /// Takes in what follows `-W`. Names of warnings that Jib does not have are harmless.
     pub fn add_flag(&mut self, flag: &str) {
         let (flag, is_on) = flag.strip_prefix("no-").map_or((flag, true), |flag| (flag, false));
+        let set = |table: &mut FxHashMap<String, bool>, flag, value| {
+            table.extend(names(flag).map(|name| (name.into(), value)));
+        };
         match flag.split_once('=') {
             None if flag == "error" => self.all_are_errors = is_on,
             Some(("error", name)) => {
-                self.is_error.insert(name.into(), is_on);
+                set(&mut self.is_error, name, is_on);
                 if is_on {
-                    self.is_on.insert(name.into(), true);
+                    set(&mut self.is_on, name, true);
                 }
             }
-            Some((name, level)) => _ = self.is_on.insert(name.into(), is_on && level != "0"),
-            None => _ = self.is_on.insert(flag.into(), is_on),
+            Some((name, level)) => set(&mut self.is_on, name, is_on && level != "0"),
+            None => set(&mut self.is_on, flag, is_on),
         }
     }
 

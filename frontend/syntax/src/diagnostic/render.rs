@@ -15,32 +15,37 @@ const MAX_GAP: u32 = 12;
 /// How many steps of a macro or include trace are shown.
 const MAX_TRACE: usize = 6;
 
+impl Severity {
+    fn style(self) -> (&'static str, Color) {
+        match self {
+            Self::Error => ("error", Color::Red),
+            Self::Warning => ("warning", Color::Yellow),
+            Self::Note => ("note", Color::Cyan),
+        }
+    }
+}
+
 impl Diagnostic {
+    /// The first line alone: the place, the severity and the message.
+    pub fn headline(&self, sources: &SourceMap, use_color: bool) -> String {
+        let (word, color) = self.severity.style();
+        let location = sources.location(self.primary.span);
+        let place = if location.file.is_empty() { "jibc".into() } else { location.to_string() };
+        let flag = self.warning_name.map_or(String::new(), |name| format!(" [-W{name}]"));
+        format!("{place}: {}: {}{flag}\n", word.fg(use_color.then_some(color)), self.message)
+    }
+
     /// The text to print, with a final newline.
     pub fn render(&self, sources: &SourceMap, use_color: bool) -> String {
-        let (word, color) = match self.severity {
-            Severity::Error => ("error", Color::Red),
-            Severity::Warning => ("warning", Color::Yellow),
-            Severity::Note => ("note", Color::Cyan),
-        };
         let mut text = String::new();
         let includes: Vec<_> = sources.include_trace(self.primary.span).take(MAX_TRACE).collect();
         for &include in includes.iter().rev() {
             let Location { file, line, .. } = sources.location(include);
             _ = writeln!(text, "In file included from {file}:{line}:");
         }
+        text += &self.headline(sources, use_color);
         let primary = Place::new(sources, self.primary.span, self.primary.message.clone());
-        match &primary {
-            Some(place) => _ = write!(text, "{}: ", place.location),
-            None => text += "jibc: ",
-        }
-        _ = write!(text, "{}: {}", word.fg(use_color.then_some(color)), self.message);
-        if let Some(name) = self.warning_name {
-            _ = write!(text, " [-W{name}]");
-        }
-        text.push('\n');
-
-        let primary = primary.map(|place| Place { color, ..place });
+        let primary = primary.map(|place| Place { color: self.severity.style().1, ..place });
         let (shown, hidden): (Vec<_>, Vec<_>) =
             primary.into_iter().chain(self.other_places(sources)).partition(Place::fits_on_screen);
         for place in hidden.iter().filter(|place| !place.message.is_empty()) {

@@ -94,6 +94,7 @@ impl Preprocessor<'_> {
                     if self.next_group(directive, hash.span.to(word.span)) {
                         return;
                     }
+                    continue;
                 }
                 _ => {}
             }
