@@ -167,6 +167,7 @@ fn rewrite_flag(
         };
         return Ok(match (tail, flag.get_action().takes_values()) {
             ([], false) => name.into(),
+            ([], true) if flag.is_require_equals_set() => name.into(),
             ([], true) => joined(&name, &take_value(argument, rest)?),
             ([b'=', value @ ..], true) if name.starts_with("--") => {
                 joined(&name, OsStr::from_bytes(value))
