@@ -40,9 +40,9 @@ pub struct Diagnostic {
     /// Other places that explain it, such as an earlier declaration.
     pub labels: Vec<Label>,
     /// Background, with no place of its own.
-    pub notes: Vec<String>,
+    pub notes: Box<[String]>,
     /// What to change.
-    pub help: Option<Box<str>>,
+    pub help: Option<String>,
     /// The `NAME` by which `-Wno-NAME` and `-Werror=NAME` refer to a warning.
     pub warning_name: Option<&'static str>,
 }
@@ -55,7 +55,7 @@ impl Diagnostic {
             message: message.into(),
             primary: Box::new(Label { span, message: String::new() }),
             labels: Vec::new(),
-            notes: Vec::new(),
+            notes: Box::default(),
             help: None,
             warning_name: None,
         }
@@ -85,13 +85,13 @@ impl Diagnostic {
 
     /// Adds background.
     pub fn with_note(mut self, note: impl Into<String>) -> Self {
-        self.notes.push(note.into());
+        self.notes = self.notes.into_iter().chain([note.into()]).collect();
         self
     }
 
     /// Says what to change.
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
-        self.help = Some(help.into().into());
+        self.help = Some(help.into());
         self
     }
 
