@@ -85,7 +85,7 @@ fn main() -> Result<()> {
         words.iter().filter(|word| !sections.contains(&&***word)).collect();
     let wants = |section: &str| has(section) || programs.len() == words.len();
 
-    let mut workloads = Workload::all();
+    let mut workloads = Workload::all().map_err(anyhow::Error::msg)?;
     if let Some(unknown) =
         programs.iter().find(|word| !workloads.iter().any(|it| it.answers_to(word)))
     {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::support::{directive_words, files_under, root};
+use crate::support::{Library, directive_words, files_under, root};
 
 /// A program with its two inputs.
 pub struct Workload {
@@ -21,8 +21,21 @@ pub struct Workload {
 }
 
 impl Workload {
-    pub fn all() -> Vec<Self> {
-        files_under(&root().join("examples"), "c").into_iter().map(Self::example).collect()
+    pub fn all() -> Result<Vec<Self>, String> {
+        let examples = files_under(&root().join("examples"), "c").into_iter().map(Self::example);
+        Ok(examples.chain(Library::all()?.into_iter().map(Self::library)).collect())
+    }
+
+    fn library(library: Library) -> Self {
+        Self {
+            name: library.name.into(),
+            is_library: true,
+            folder: Library::folder(),
+            sources: [library.sources.clone(), vec![library.workload()]].concat(),
+            flags: library.flags,
+            training: Library::TRAINING.map(String::from).into(),
+            timing: Library::TIMING.map(String::from).into(),
+        }
     }
 
     fn example(path: PathBuf) -> Self {
