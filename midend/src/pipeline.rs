@@ -43,8 +43,14 @@ pub(crate) static AFTER_INLINING: &[&Pass] =
     &[&sroa::PASS, &instcombine::PASS, &simplify_cfg::PASS];
 
 /// What the inliner runs on each function before its callers judge it.
-pub(crate) static BEFORE_CALLERS: &[&Pass] =
-    &[&gvn::PASS, &instcombine::PASS, &dce::AGGRESSIVE, &simplify_cfg::PASS, &tail_recursion::PASS];
+pub(crate) static BEFORE_CALLERS: &[&Pass] = &[
+    &gvn::PASS,
+    &constraint_elimination::CHEAP,
+    &instcombine::PASS,
+    &dce::AGGRESSIVE,
+    &simplify_cfg::PASS,
+    &tail_recursion::PASS,
+];
 
 /// Takes each function on its own, from its final calls to its final shape.
 static WITHIN_FUNCTIONS: &[&Pass] = &[
@@ -55,6 +61,9 @@ static WITHIN_FUNCTIONS: &[&Pass] = &[
     &simplify_cfg::PASS,
     &switches::ON_TABLE,
     &fix_irreducible::WITHIN_BUDGET,
+    &constraint_elimination::PASS,
+    &instcombine::PASS,
+    &simplify_cfg::PASS,
     &if_conversion::BEFORE_LOOPS,
     &LOOPS,
     &LAST_BRANCHES,

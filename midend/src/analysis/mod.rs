@@ -5,10 +5,14 @@ pub mod call_graph;
 pub mod cost;
 mod cycles;
 pub mod evolution;
+mod facts;
 mod frequencies;
 mod frontiers;
 mod poison;
+pub mod predicate_info;
 mod probabilities;
+pub(crate) mod propagation;
+mod prover;
 mod range;
 
 use std::any::Any;
@@ -18,10 +22,12 @@ use std::rc::Rc;
 use jib_ir::{Dominators, Function};
 
 pub use cycles::{Cycle, Cycles, loop_headers};
+pub use facts::{Claim, Fact, Facts, Junction, Position};
 pub use frequencies::Frequencies;
 pub use frontiers::Frontiers;
 pub use poison::is_never_poison;
 pub use probabilities::{Probabilities, has_usable_weights};
+pub use prover::{Effort, Place, Prover, STEPS_PER_INSTRUCTION};
 pub use range::{KnownBits, Range, has_range, known_bits, range_of};
 
 use crate::PassContext;

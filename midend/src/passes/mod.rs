@@ -2,6 +2,7 @@
 
 pub(crate) mod block_layout;
 pub(crate) mod callsite_splitting;
+pub(crate) mod constraint_elimination;
 pub(crate) mod dce;
 pub(crate) mod division;
 pub(crate) mod dse;
@@ -60,6 +61,7 @@ impl Pass {
 /// Every pass, by name.
 pub static PASSES: &[&Pass] = &[
     // By name.
+    &constraint_elimination::PASS,
     &dce::AGGRESSIVE,
     &dce::PASS,
     &division::PASS,

@@ -285,7 +285,7 @@ impl Range {
             return None;
         }
         let signed = op.is_signed();
-        let (low, high) = transfer::exact(op.wrapping(), self.bounds(signed), other.bounds(signed));
+        let (low, high) = Self::exact(op.wrapping(), self.bounds(signed), other.bounds(signed));
         let (min, max) = Self::full(self.width).bounds(signed);
         if low >= min && high <= max {
             Some(false)

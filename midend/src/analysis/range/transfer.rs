@@ -105,6 +105,16 @@ impl Range {
         })
     }
 
+    /// The bounds of a sum, a difference or a product in unlimited precision; a product saturates.
+    #[inline]
+    pub(crate) fn exact(op: BinOp, a: Bounds, b: Bounds) -> Bounds {
+        match op {
+            BinOp::Add => (a.0 + b.0, a.1 + b.1),
+            BinOp::Sub => (a.0 - b.1, a.1 - b.0),
+            _ => corners(a, b, i128::saturating_mul),
+        }
+    }
+
     fn map(self, width: u32, rule: impl Fn(Span) -> Self) -> Self {
         if self.width.max(width) > Self::MAX_WIDTH {
             return Self::full(width);
@@ -128,16 +138,6 @@ fn arm_range(
         _ if arm == a => own.refined(pred, range(b)),
         _ if arm == b => own.refined(pred.swapped(), range(a)),
         _ => own,
-    }
-}
-
-/// The bounds of a sum, a difference or a product in unlimited precision, saturating.
-#[inline]
-pub(super) fn exact(op: BinOp, a: Bounds, b: Bounds) -> Bounds {
-    match op {
-        BinOp::Add => (a.0 + b.0, a.1 + b.1),
-        BinOp::Sub => (a.0 - b.1, a.1 - b.0),
-        _ => corners(a, b, i128::saturating_mul),
     }
 }
 
@@ -174,8 +174,8 @@ fn binary(op: BinOp, flags: Flags, width: u32, a: Span, b: Span) -> Range {
     let counts = (ub.0, ub.1.min(i128::from(width) - 1));
     match op {
         BinOp::Add | BinOp::Sub | BinOp::Mul => {
-            let unsigned = if flags.contains(Flags::NUW) { exact(op, ua, ub) } else { ua };
-            fitted(width, flags, exact(op, sa, sb), unsigned)
+            let unsigned = if flags.contains(Flags::NUW) { Range::exact(op, ua, ub) } else { ua };
+            fitted(width, flags, Range::exact(op, sa, sb), unsigned)
         }
         BinOp::Shl | BinOp::LShr | BinOp::AShr if counts.0 > counts.1 => Range::empty(width),
         BinOp::Shl => {
@@ -204,10 +204,10 @@ fn binary(op: BinOp, flags: Flags, width: u32, a: Span, b: Span) -> Range {
         BinOp::SMax => signed(corners(sa, sb, i128::max)),
         BinOp::UMin => unsigned(corners(ua, ub, i128::min)),
         BinOp::UMax => unsigned(corners(ua, ub, i128::max)),
-        BinOp::SAddSat => saturated(true, exact(BinOp::Add, sa, sb)),
-        BinOp::SSubSat => saturated(true, exact(BinOp::Sub, sa, sb)),
-        BinOp::UAddSat => saturated(false, exact(BinOp::Add, ua, ub)),
-        BinOp::USubSat => saturated(false, exact(BinOp::Sub, ua, ub)),
+        BinOp::SAddSat => saturated(true, Range::exact(BinOp::Add, sa, sb)),
+        BinOp::SSubSat => saturated(true, Range::exact(BinOp::Sub, sa, sb)),
+        BinOp::UAddSat => saturated(false, Range::exact(BinOp::Add, ua, ub)),
+        BinOp::USubSat => saturated(false, Range::exact(BinOp::Sub, ua, ub)),
         BinOp::SMulHigh => signed(corners(sa, sb, |a, b| (a * b) >> width)),
         BinOp::UMulHigh => {
             unsigned(corners(ua, ub, |a, b| ((a as u128 * b as u128) >> width) as i128))

@@ -1,0 +1,345 @@
+//! Guesses at what a loop's phi keeps true.
+
+use jib_ir::{BinOp, Block, CastOp, CheckTest, Function, IntPred, Op, Type, Value};
+use smallvec::{SmallVec, smallvec};
+
+use super::goal::Sum;
+use super::invariants::{Invariant, Standing};
+use super::knowledge::Knowledge;
+use super::steps::Steps;
+use crate::analysis::{Range, has_range};
+
+/// The most guesses for one phi.
+const MAX_CANDIDATES: usize = 32;
+/// The most phis of one header that are related to each other.
+const MAX_RELATED_PHIS: usize = 12;
+/// The most uses that are searched for limits.
+const MAX_USES: usize = 48;
+/// A bound against a limit is tried as `<`, `<=` and `<= limit + 1`.
+const WEAKENINGS: u8 = 2;
+
+type Terms = SmallVec<[(i128, Value, bool); 4]>;
+
+/// The phis of a header that take part in invariants with its others.
+pub(super) fn related_phis(func: &Function, header: Block) -> impl Iterator<Item = Value> {
+    let phis = func.phis(header).map(|phi| phi.value()).take(4 * MAX_RELATED_PHIS);
+    phis.filter(|&phi| has_range(func.ty(phi)) && func.ty(phi) != Type::I1).take(MAX_RELATED_PHIS)
+}
+
+/// A loop's phi.
+#[derive(Clone, Copy)]
+struct Variable {
+    phi: Value,
+    /// What it is on every way into the loop.
+    start: Option<Value>,
+    steps: Option<Steps>,
+    range: Range,
+}
+
+impl Variable {
+    fn may_move(&self, direction: i128) -> bool {
+        self.steps
+            .is_none_or(|steps| if direction > 0 { steps.bounds.1 > 0 } else { steps.bounds.0 < 0 })
+    }
+
+    /// The readings, true for signed, in which the phi may keep an order.
+    fn readings(&self, func: &Function) -> &'static [bool] {
+        match self.steps {
+            Some(Steps { is_exact: true, signed: true, .. }) => &[true],
+            Some(Steps { is_exact: true, .. }) => &[false],
+            _ if func.ty(self.phi) == Type::PTR => &[false],
+            _ if self.range.is_non_negative() => &[true],
+            _ => &[true, false],
+        }
+    }
+
+    fn has_fixed_step(&self) -> bool {
+        self.steps.is_some_and(|steps| steps.bounds.0 == steps.bounds.1)
+    }
+}
+
+/// Collects the candidates for one phi.
+pub(super) struct Proposal<'a> {
+    known: &'a Knowledge<'a>,
+    header: Block,
+    own: Variable,
+    pub(super) candidates: Vec<Invariant>,
+}
+
+impl<'a> Proposal<'a> {
+    /// Starts with what the phi's steps say or suggest about its distance from its start.
+    pub(super) fn new(known: &'a Knowledge<'a>, phi: Value) -> Self {
+        let header = known.func.def_block(phi).expect("a phi is in a block");
+        let mut proposal =
+            Self { known, header, own: variable(known, header, phi), candidates: Vec::new() };
+        proposal.add_progress();
+        proposal
+    }
+
+    fn add_progress(&mut self) {
+        let (own, func) = (self.own, self.known.func);
+        let Some(start) = own.start else { return };
+        for &signed in own.readings(func) {
+            let distance = |sign: i128| -> Terms {
+                smallvec![(sign, own.phi, signed), (-sign, start, signed)]
+            };
+            let (low, high) = own.steps.map_or((i128::MIN, i128::MAX), |steps| steps.bounds);
+            let is_exact = own.steps.is_some_and(|steps| steps.is_exact);
+            for (sign, step) in [(1, high), (-1, low)] {
+                if step.unsigned_abs() < 1 << (own.range.width().min(Range::MAX_WIDTH) - 1) {
+                    let rounds = (step != 0).then_some((-sign * step, self.header));
+                    let sum = Sum { terms: distance(sign), rounds, constant: 0 };
+                    self.add(sum, if is_exact { Standing::Proven } else { Standing::TrueOnEntry });
+                }
+                if low < 0 && high > 0 {
+                    self.add(
+                        Sum { terms: distance(sign), ..Sum::default() },
+                        Standing::TrueOnEntry,
+                    );
+                }
+            }
+        }
+        if let Some(steps @ Steps { divisor: 2.., .. }) =
+            own.steps.filter(|s| !s.is_exact || !own.has_fixed_step())
+        {
+            // Wrapping around keeps only the powers of two that divide the step.
+            let twos = 1 << steps.divisor.trailing_zeros().min(own.range.width());
+            let modulus = if steps.is_exact { steps.divisor } else { twos };
+            let terms = smallvec![(1, own.phi, steps.signed), (-1, start, steps.signed)];
+            if modulus > 1
+                && let Some(added) =
+                    self.add(Sum { terms, constant: 0, rounds: None }, Standing::Proven)
+            {
+                added.modulus = Some(modulus);
+            }
+        }
+    }
+
+    /// Adds bounds by whatever the phi, or its next value, is compared with and the loop leaves alone.
+    pub(super) fn add_limits(&mut self) {
+        let (known, func) = (self.known, self.known.func);
+        let seed = |value| Derived { value, offset: 0, addend: None, reading: None };
+        let mut derived: SmallVec<[Derived; 8]> = smallvec![seed(self.own.phi)];
+        for edge in known.ways_in(self.header, false).take(4) {
+            let input = func.value_on_edge(self.own.phi, edge);
+            if !self.is_fixed(input) && derived.iter().all(|seen| seen.value != input) {
+                derived.push(seed(input));
+            }
+        }
+        let (mut next, mut uses_left) = (0, MAX_USES);
+        while let Some(&from) = derived.get(next) {
+            next += 1;
+            for usage in func.uses(from.value).take(uses_left) {
+                uses_left -= 1;
+                let other = |operands: [Value; 2]| operands[1 - usage.index as usize];
+                match *func.op(usage.user) {
+                    Op::Icmp(pred, operands) => self.add_limit(from, pred, other(operands)),
+                    Op::Check(kind, operands) => {
+                        if let CheckTest::Holds(pred) = kind.test() {
+                            self.add_limit(from, pred, other(operands));
+                        }
+                    }
+                    _ => {
+                        let result = self.derive(from, usage.user.value(), usage.index);
+                        derived.extend(
+                            result.filter(|new| derived.iter().all(|seen| seen.value != new.value)),
+                        );
+                    }
+                }
+            }
+        }
+    }
+
+    fn derive(&self, from: Derived, value: Value, index: u32) -> Option<Derived> {
+        let func = self.known.func;
+        let (amount, scale) = match *func.as_op(value)? {
+            Op::Cast(op @ (CastOp::SExt | CastOp::ZExt), _) if !func.ty(value).is_vector() => {
+                return Some(Derived {
+                    value,
+                    reading: from.reading.or(Some(op == CastOp::SExt)),
+                    ..from
+                });
+            }
+            Op::Binary(BinOp::Add, operands) => (operands[1 - index as usize], 1),
+            Op::Binary(BinOp::Sub, [_, amount]) if index == 0 => (amount, -1),
+            Op::PtrAdd { args: [_, amount], scale, .. } if index == 0 => (amount, scale.into()),
+            _ => return None,
+        };
+        match func.as_int(amount) {
+            Some(constant) => {
+                let offset = i128::from(i32::try_from(constant.signed().checked_mul(scale)?).ok()?);
+                Some(Derived { value, offset: from.offset + offset, ..from })
+            }
+            None if from.addend.is_none() && self.is_fixed(amount) => {
+                Some(Derived { value, addend: Some((scale, amount)), ..from })
+            }
+            None => None,
+        }
+    }
+
+    fn add_limit(&mut self, from: Derived, pred: IntPred, limit: Value) {
+        let (own, func) = (self.own, self.known.func);
+        let is_pointer = func.ty(limit) == Type::PTR;
+        if !self.is_fixed(limit) || is_pointer && func.as_int(limit).is_some() {
+            return;
+        }
+        let readings: &[bool] = match pred.is_equality() {
+            true if is_pointer => &[false],
+            true => &[true, false],
+            false => &[pred.is_signed()],
+        };
+        for (&signed, sign) in readings.iter().flat_map(|signed| [(signed, 1), (signed, -1)]) {
+            let mut terms: Terms =
+                smallvec![(sign, own.phi, from.reading.unwrap_or(signed)), (-sign, limit, signed)];
+            terms.extend(
+                from.addend.map(|(scale, addend)| (sign * scale, addend, signed || is_pointer)),
+            );
+            if own.may_move(sign) {
+                self.add(
+                    Sum { terms, rounds: None, constant: sign * from.offset + 1 },
+                    Standing::Guessed,
+                );
+            }
+        }
+    }
+
+    /// Adds relations with another phi of the header.
+    pub(super) fn add_relations(&mut self, other: Value) {
+        let (own, func) = (self.own, self.known.func);
+        let other = variable(self.known, self.header, other);
+        let is_alike = func.ty(own.phi) == func.ty(other.phi);
+        let are_tied = are_tied(self.known, self.header, own.phi, other.phi);
+        for &signed in own.readings(func).iter().filter(|_| is_alike && are_tied) {
+            for sign in
+                [1, -1].into_iter().filter(|&sign| own.may_move(sign) || other.may_move(-sign))
+            {
+                let terms = smallvec![(sign, own.phi, signed), (-sign, other.phi, signed)];
+                self.add(Sum { terms, rounds: None, constant: 1 }, Standing::Guessed);
+            }
+        }
+        let (Some(own_start), Some(other_start)) = (own.start, other.start) else { return };
+        let (Some(own_steps), Some(other_steps)) = (own.steps, other.steps) else { return };
+        // The number of rounds already relates a fixed step to any other.
+        if own.has_fixed_step() || other.has_fixed_step() {
+            return;
+        }
+        let travel = |own_sign: i128, other_sign: i128| -> Terms {
+            let (first, second) = (own_steps.signed, other_steps.signed);
+            smallvec![
+                (own_sign, own.phi, first),
+                (-own_sign, own_start, first),
+                (other_sign, other.phi, second),
+                (-other_sign, other_start, second)
+            ]
+        };
+        let opposed = if own.may_move(1) == other.may_move(1) { -1 } else { 1 };
+        for sign in [1, -1] {
+            self.add(
+                Sum { terms: travel(sign, sign * opposed), ..Sum::default() },
+                Standing::TrueOnEntry,
+            );
+            // As in a merge, where each round advances one of two cursors.
+            if own_steps.bounds == other_steps.bounds && own_steps.bounds == (0, 1) {
+                let rounds = Some((-sign, self.header));
+                self.add(
+                    Sum { terms: travel(sign, sign), rounds, constant: 0 },
+                    Standing::TrueOnEntry,
+                );
+            }
+        }
+    }
+
+    fn is_fixed(&self, value: Value) -> bool {
+        let dominators = self.known.facts().dominators();
+        let block = self.known.func.def_block(value);
+        block.is_none_or(|block| block != self.header && dominators.dominates(block, self.header))
+    }
+
+    fn add(&mut self, sum: Sum, standing: Standing) -> Option<&mut Invariant> {
+        let is_proven = standing == Standing::Proven;
+        let is_repeated = self.candidates.iter().any(|old| old.sum == sum);
+        if !is_proven
+            && (is_repeated
+                || self.candidates.len() >= MAX_CANDIDATES
+                || self.follows_from_ranges(&sum))
+        {
+            return None;
+        }
+        let func = self.known.func;
+        // A phi that cannot recover from poison vouches for its start.
+        let is_vouched = |index: usize| {
+            standing != Standing::Guessed
+                && index % 2 == 1
+                && self.stays_poison(sum.terms[index - 1].1)
+        };
+        let operands = sum.terms.iter().enumerate().filter(|&(index, _)| !is_vouched(index));
+        let must_be_trusted =
+            operands.map(|(_, term)| term.1).filter(|&v| func.as_inst(v).is_some()).collect();
+        let weakenings = if standing == Standing::Guessed { WEAKENINGS } else { 0 };
+        self.candidates.push(Invariant::new(
+            self.header,
+            sum,
+            standing,
+            weakenings,
+            must_be_trusted,
+        ));
+        self.candidates.last_mut()
+    }
+
+    fn stays_poison(&self, phi: Value) -> bool {
+        let known = self.known;
+        let is_counter =
+            if phi == self.own.phi { self.own.steps } else { known.steps_of(phi) }.is_some();
+        is_counter
+            || known
+                .ways_in(self.header, false)
+                .all(|edge| known.is_trusted(phi, known.facts().on_edge(known.func, edge), 0))
+    }
+
+    fn follows_from_ranges(&self, sum: &Sum) -> bool {
+        let position = self.known.facts().entry_of(self.header);
+        let greatest =
+            sum.terms.iter().try_fold(sum.constant, |total, &(factor, value, signed)| {
+                let (low, high) = self.known.range_at(value, position).bounds(signed);
+                total.checked_add(factor.checked_mul(if factor > 0 { high } else { low })?)
+            });
+        sum.rounds.is_none() && greatest.is_some_and(|greatest| greatest <= 0)
+    }
+}
+
+/// A value that is the phi, or its next value, plus something that the loop leaves alone.
+#[derive(Clone, Copy)]
+struct Derived {
+    value: Value,
+    offset: i128,
+    addend: Option<(i128, Value)>,
+    /// How the phi is read, if it has been extended.
+    reading: Option<bool>,
+}
+
+fn variable(known: &Knowledge, header: Block, phi: Value) -> Variable {
+    let mut starts = known.ways_in(header, true).map(|edge| known.func.value_on_edge(phi, edge));
+    let start = starts.next().filter(|&first| starts.all(|other| other == first));
+    let range = known.range_at(phi, known.facts().entry_of(header));
+    Variable { phi, start, steps: known.steps_of(phi), range }
+}
+
+/// Whether the program compares or subtracts two phis or their next values, or starts them alike.
+fn are_tied(known: &Knowledge, header: Block, first: Value, second: Value) -> bool {
+    let func = known.func;
+    let values = |phi: Value| -> SmallVec<[Value; 4]> {
+        let inputs = known.ways_in(header, false).take(3).map(|edge| func.value_on_edge(phi, edge));
+        std::iter::once(phi).chain(inputs.filter(|&input| func.as_inst(input).is_some())).collect()
+    };
+    let others = values(second);
+    let meets_other = |user| match func.op(user) {
+        Op::Icmp(_, operands) | Op::Check(_, operands) | Op::Binary(BinOp::Sub, operands) => {
+            operands.iter().any(|operand| others.contains(operand))
+        }
+        _ => false,
+    };
+    known
+        .ways_in(header, true)
+        .all(|edge| func.value_on_edge(first, edge) == func.value_on_edge(second, edge))
+        || values(first).into_iter().any(|value| func.users(value).take(MAX_USES).any(meets_other))
+}

@@ -1,0 +1,81 @@
+//! Judges a comparison at each of its uses, where more may be known than at its definition.
+
+use jib_ir::{Inst, Int, Op, Type, Use};
+use smallvec::SmallVec;
+
+use super::{Finder, Rewrite};
+use crate::analysis::{Junction, Place};
+
+const FOLDED: &str = "comparisons folded";
+
+/// A comparison with more uses is judged only at the first ones.
+const MAX_USES: usize = 32;
+
+impl Finder<'_, '_, '_> {
+    pub(super) fn judge_comparison(&mut self, comparison: Inst) {
+        let func = self.func;
+        if func.ty(comparison.value()) != Type::I1 {
+            return;
+        }
+        // An assumption is the very source of the fact that would fold it.
+        let is_open = |usage: &Use| {
+            !matches!(func.op(usage.user), Op::Assume(_))
+                && self.prover.is_reachable(func.use_block(*usage))
+        };
+        let uses: SmallVec<[Use; 4]> = func.uses(comparison.value()).filter(is_open).collect();
+        let everywhere = (uses.len() > 1)
+            .then(|| self.truth_at(Place::Before(comparison), comparison))
+            .flatten();
+        for (index, &usage) in uses.iter().enumerate() {
+            let truth = everywhere
+                .or_else(|| (index < MAX_USES).then(|| self.truth_of_use(comparison, usage))?);
+            if let Some(truth) = truth {
+                self.propose(FOLDED, comparison, Rewrite::FoldUse(usage, Int::from_bool(truth)));
+            }
+        }
+    }
+
+    /// Folds a condition that is no comparison, where an earlier test has settled it.
+    pub(super) fn judge_condition(&mut self, user: Inst) {
+        let condition = self.func.operands(user)[0];
+        if self.func.ty(condition) == Type::I1
+            && self.func.as_const(condition).is_none()
+            && !matches!(self.func.as_op(condition), Some(Op::Icmp(..)))
+            && let Some(truth) = self.prover.operand_range(user, condition).as_constant()
+        {
+            self.propose(
+                "conditions folded",
+                user,
+                Rewrite::FoldUse(Use { user, index: 0 }, truth),
+            );
+        }
+    }
+
+    fn truth_at(&mut self, at: Place, comparison: Inst) -> Option<bool> {
+        let &Op::Icmp(pred, [a, b]) = self.func.op(comparison) else { return None };
+        let known = self.prover.named_range(at, comparison.value()).as_constant();
+        known.map(|truth| !truth.is_zero()).or_else(|| self.prover.decide(at, pred, a, b))
+    }
+
+    fn truth_of_use(&mut self, comparison: Inst, usage: Use) -> Option<bool> {
+        let at = self.func.use_edge(usage).map_or(Place::Before(usage.user), Place::Edge);
+        let Some(junction) = Junction::of(self.func, usage.user.value()) else {
+            return self.truth_at(at, comparison);
+        };
+        // One operand matters only if the other leaves the result open. Only one of the two may be
+        // judged so, and in a select not the first, as the second may then be poison.
+        let ([first, second], value) = (junction.operands, comparison.value());
+        let given = |finder: &mut Self, judged, other| {
+            finder.prover.comparison_given(at, judged, other, junction.is_and)
+        };
+        let is_select = matches!(self.func.op(usage.user), Op::Select(_));
+        self.truth_at(at, comparison).or_else(|| match value {
+            _ if first == second => None,
+            _ if value == second => given(self, second, first),
+            _ if value == first && !is_select => {
+                given(self, first, second).filter(|_| given(self, second, first).is_none())
+            }
+            _ => None,
+        })
+    }
+}
