@@ -36,7 +36,7 @@ use crate::{Diagnostic, Names, SourceMap, Token};
 use pragmas::Pragmas;
 use rule::Rule;
 use scope::{FileScope, Scopes};
-use state::{Builtins, Source, State};
+use state::{Builtins, Source, State, SyntaxError};
 use unit::PendingBody;
 
 /// How deeply brackets, statements, declarators and right-associative operators may nest.
@@ -76,8 +76,9 @@ pub fn parse(
         function.body = body;
         errors.extend(body_errors);
     }
-    errors.sort_by_key(|&(position, _)| position);
-    let diagnostics = errors.into_iter().map(|(_, diagnostic)| diagnostic).collect();
+    errors.sort_by_key(|error| error.position);
+    unknown_type::advise(&mut errors, file_scope, names);
+    let diagnostics = errors.into_iter().map(|error| error.diagnostic).collect();
     (TranslationUnit { tree: state.tree, items }, diagnostics)
 }
 
@@ -85,7 +86,7 @@ fn parse_body(
     source: &Source,
     file_scope: &FileScope,
     body: &PendingBody,
-) -> (Body, Vec<(usize, Diagnostic)>) {
+) -> (Body, Vec<SyntaxError>) {
     let mut state = State::new(source, body.tokens.clone(), Scopes::new(Cow::Borrowed(file_scope)));
     state.scopes.enter();
     for &parameter in &body.parameters {

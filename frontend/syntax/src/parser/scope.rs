@@ -21,6 +21,19 @@ impl FileScope {
         names.for_each(|name| typedef_since[name] = 0);
         Self { typedef_since, tags: FxHashMap::default() }
     }
+
+    /// The typedef names that are declared before `position`.
+    pub fn typedefs(&self, position: usize) -> impl Iterator<Item = Name> {
+        self.typedef_since
+            .iter()
+            .filter(move |&(_, &since)| since <= position)
+            .map(|(name, _)| name)
+    }
+
+    /// `struct`, `union` or `enum`, if `name` is a tag.
+    pub fn tag_keyword(&self, name: Name) -> Option<Keyword> {
+        self.tags.get(&name).copied()
+    }
 }
 
 /// The scopes that are open at some point of the source.
@@ -74,22 +87,10 @@ impl<'a> Scopes<'a> {
         }
     }
 
-    /// The typedef names that are visible at `position`.
-    pub fn typedefs(&self, position: usize) -> impl Iterator<Item = Name> {
-        let inner = self.undo.iter().map(|&(name, _)| name);
-        let all = self.file.typedef_since.keys().chain(inner);
-        all.filter(move |&name| self.is_typedef(name, position))
-    }
-
     /// Remembers a tag at file scope, for the message when its keyword is forgotten.
     pub fn note_tag(&mut self, tag: Name, keyword: Keyword) {
         if self.marks.is_empty() {
             self.file.to_mut().tags.insert(tag, keyword);
         }
-    }
-
-    /// `struct`, `union` or `enum`, if `name` is a tag at file scope.
-    pub fn tag_keyword(&self, name: Name) -> Option<Keyword> {
-        self.file.tags.get(&name).copied()
     }
 }

@@ -47,6 +47,14 @@ impl Builtins {
     }
 }
 
+pub(super) struct SyntaxError {
+    /// The index of a token in the whole file.
+    pub position: usize,
+    pub diagnostic: Diagnostic,
+    /// The name that the error is about, if it is that no such type exists.
+    pub unknown_type: Option<Name>,
+}
+
 /// Whether tokens match.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mode {
@@ -66,8 +74,7 @@ pub(super) struct State<'a> {
     pub offset: usize,
     pub scopes: Scopes<'a>,
     pub tree: Tree,
-    /// Each with its position in the file.
-    pub errors: Vec<(usize, Diagnostic)>,
+    pub errors: Vec<SyntaxError>,
     pub mode: Mode,
     pub depth: u32,
 }
@@ -132,9 +139,10 @@ impl<'a> State<'a> {
     }
 
     /// Records an error after which parsing can simply go on, unless another one caused it.
-    pub fn report(&mut self, position: usize, error: Diagnostic) {
+    pub fn report(&mut self, position: usize, diagnostic: Diagnostic) {
         if self.is_parsing() {
-            self.errors.push((self.offset + position, error));
+            let position = self.offset + position;
+            self.errors.push(SyntaxError { position, diagnostic, unknown_type: None });
         }
     }
 

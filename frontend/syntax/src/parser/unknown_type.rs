@@ -1,33 +1,49 @@
 //! The message for a name that is used as a type but is none.
 
-use super::state::State;
+use super::scope::FileScope;
+use super::state::{State, SyntaxError};
 use crate::ast::Identifier;
-use crate::{Diagnostic, closest_spelling};
+use crate::{Diagnostic, Name, Names, closest_spelling};
 
-const TYPE_KEYWORDS: [&str; 14] = [
-    "char", "const", "double", "extern", "float", "int", "long", "short", "signed", "static",
-    "struct", "typedef", "unsigned", "void",
+/// How many errors get advice. Each costs a search of all typedef names.
+const ADVISED_ERRORS: usize = 50;
+
+/// The keywords that can stand before a name.
+const KEYWORDS: [&str; 16] = [
+    "char", "const", "double", "extern", "float", "goto", "int", "long", "return", "short",
+    "signed", "static", "struct", "typedef", "unsigned", "void",
 ];
 
 impl State<'_> {
     /// Reports the identifier at `position`.
     #[cold]
-    pub fn unknown_type(&mut self, identifier: Identifier, position: usize) {
-        let names = self.source.names;
-        let text = names.text(identifier.name);
-        let mut error = Diagnostic::error(identifier.span, format!("unknown type name '{text}'"));
-        error.help = if let Some(keyword) = self.scopes.tag_keyword(identifier.name) {
-            Some(format!("write '{} {text}'", keyword.as_str()))
-        } else if let Some(header) = declaring_header(text) {
-            Some(format!("add '#include <{header}>'"))
-        } else {
-            let typedefs = self.scopes.typedefs(self.offset + position);
-            let candidates = typedefs.map(|name| names.text(name)).chain(TYPE_KEYWORDS);
-            let candidates = candidates.chain(["return"]);
-            closest_spelling(text, candidates).map(|closest| format!("did you mean '{closest}'?"))
-        };
-        self.report(position, error);
+    pub fn unknown_type(&mut self, Identifier { name, span }: Identifier, position: usize) {
+        let message = format!("unknown type name '{}'", self.source.names.text(name));
+        let (position, diagnostic) = (self.offset + position, Diagnostic::error(span, message));
+        self.errors.push(SyntaxError { position, diagnostic, unknown_type: Some(name) });
     }
+}
+
+/// Says what the first unknown types were probably meant to be.
+pub(super) fn advise(errors: &mut [SyntaxError], scope: &FileScope, names: &Names) {
+    for error in errors.iter_mut().take(ADVISED_ERRORS) {
+        if let Some(name) = error.unknown_type {
+            error.diagnostic.help = advice(name, error.position, scope, names);
+        }
+    }
+}
+
+fn advice(name: Name, position: usize, scope: &FileScope, names: &Names) -> Option<String> {
+    let text = names.text(name);
+    if let Some(keyword) = scope.tag_keyword(name) {
+        return Some(format!("write '{} {text}'", keyword.as_str()));
+    }
+    if let Some(header) = declaring_header(text) {
+        return Some(format!("add '#include <{header}>'"));
+    }
+    let typedefs = scope.typedefs(position).filter(|&typedef| typedef != name);
+    let closest = closest_spelling(text, typedefs.map(|name| names.text(name)).chain(KEYWORDS))?;
+    Some(format!("did you mean '{closest}'?"))
 }
 
 /// The standard header for the types that people most often forget to include.
