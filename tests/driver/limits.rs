@@ -42,3 +42,34 @@ fn a_file_that_includes_itself() {
 fn an_endless_file() {
     check("#include \"/dev/zero\"", "larger than the limit of 256 MiB");
 }
+
+#[test]
+fn deep_nesting_in_the_parser() {
+    let nest = |open: &str, close: &str| open.repeat(200_000) + "0" + &close.repeat(200_000);
+    let message = "deeper than the limit of 2048";
+    check(&format!("int x = {};", nest("(", ")")), message);
+    check(&format!("void f(void) {}", nest("{", ";}")), message);
+}
+
+#[test]
+fn a_very_long_sum() {
+    check(&format!("int f(int x) {{ return {}0; }}", "x + ".repeat(200_000)), "limit of 65536");
+}
+
+#[test]
+fn an_element_far_into_an_array() {
+    check("char a[] = {[1000000000000] = 1};", "limit of 256 MiB");
+}
+
+#[test]
+fn deep_trees_below_the_limits_compile() {
+    let chains = ["x ^ ", "x && ", "x, "].map(|link| format!("x = ({}x);", link.repeat(10_000)));
+    let nests = format!("{}x++;{}", "if (x) {".repeat(1000), "}".repeat(1000));
+    let unions: String =
+        (0..50).map(|n| format!("typedef union {{ t{n} a, b; }} t{};", n + 1)).collect();
+    let source = format!(
+        "typedef float t0; {unions} int f(int x, t50 u) {{ {} {nests} return x; }}",
+        chains.concat()
+    );
+    Folder::with(&[("t.c", &source)]).run("ulimit -s 1024; jibc -w -c t.c; test -s t.o");
+}

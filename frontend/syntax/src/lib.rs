@@ -14,7 +14,7 @@ mod token;
 
 pub use diagnostic::{Diagnostic, Label, Severity, WarningPolicy, WarningPragmas};
 pub use name::{Name, Names, Spelling};
-pub use parser::{NESTING_LIMIT, parse};
+pub use parser::{CHAIN_LIMIT, NESTING_LIMIT, parse};
 pub use source::{Location, SourceFile, SourceMap, Span};
 pub use suggest::closest_spelling;
 pub use token::{Keyword, Pragma, Punct, Token, TokenKind, Visibility};

@@ -166,7 +166,7 @@ fn nesting_has_a_limit() {
 }
 
 #[test]
-fn chains_have_none() {
+fn chains_are_not_nesting() {
     for link in ["x + ", "x, ", "case 1: ", "if (x) x; else "] {
         let source = format!("void f() {{ {} x; }}", link.repeat(5 * NESTING_LIMIT as usize));
         assert_eq!(errors(&source), [""; 0], "{link}");

@@ -4,8 +4,8 @@
 //! tree does not recurse. Each function body has a tree of its own, which lets bodies be parsed
 //! in parallel and freed one by one. An id means something only in the tree that it came from.
 //!
-//! The parser bounds nesting, but not chains such as `a + b + c + ...` or `p->next->next->...`,
-//! which are as deep as they are long. Labels, `else if` and commas come as flat lists.
+//! Chains such as `a + b + c + ...` or `p->next->next->...` are as deep as they are long, and
+//! may go far beyond the limit on nesting. Labels, `else if` and commas come as flat lists.
 
 mod declaration;
 mod expression;

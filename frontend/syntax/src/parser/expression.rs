@@ -1,9 +1,12 @@
 //! Expressions (C17 6.5). The rules that other modules use are required: they never fail.
 
+use std::iter::successors;
+
 use chumsky::input::MapExtra;
 use chumsky::pratt::{Operator, infix, left};
 use chumsky::prelude::*;
 
+use super::CHAIN_LIMIT;
 use super::declaration::{designator, initializer_list};
 use super::declarator::type_name;
 use super::rule::{Extra, Rule, expect, identifier, keyword, punct, rules, token, when};
@@ -13,7 +16,7 @@ use crate::ast::{
     BinaryOp, Designator, ExprId, ExprKind, GenericAssociation, Identifier, InitializerListId,
     TypeNameId, TypeOrExpr, UnaryOp,
 };
-use crate::{Keyword, Name, Punct, Span, Token, TokenKind};
+use crate::{Diagnostic, Keyword, Name, Punct, Span, Token, TokenKind};
 
 /// What can follow a postfix expression.
 enum Suffix {
@@ -70,7 +73,9 @@ rules!(
     fn binary() -> ExprId {
         let level = binary_level;
         let low = (level(1), level(2), level(3), level(4), level(5));
-        unary().pratt((low, (level(6), level(7), level(8), level(9), level(10))))
+        unary()
+            .pratt((low, (level(6), level(7), level(8), level(9), level(10))))
+            .map_with(limit_chain)
     }
 
     /// A prefix operator or a cast with its operand, or a postfix expression.
@@ -229,6 +234,24 @@ fn join_tail((first, tail): (ExprId, Option<Tail>), state: &mut State, span: Spa
         }
     };
     state.expr(kind, span)
+}
+
+fn limit_chain<'a>(chain: ExprId, extra: &mut MapExtra<'a, '_, &'a [Token], Extra<'a>>) -> ExprId {
+    let positions = extra.span().into_range();
+    let state: &mut State = extra.state();
+    let left_operand = |&expr: &ExprId| match state.tree[expr].kind {
+        ExprKind::Binary { left, .. } => Some(left),
+        _ => None,
+    };
+    if positions.len() <= CHAIN_LIMIT
+        || successors(Some(chain), left_operand).nth(CHAIN_LIMIT + 1).is_none()
+    {
+        return chain;
+    }
+    let message = format!("the expression is longer than the limit of {CHAIN_LIMIT} operators");
+    let span = state.span_at(positions.start);
+    state.report(positions.start, Diagnostic::error(span, message).with_help("split it up"));
+    state.expr(ExprKind::Error, span)
 }
 
 /// The left-associative operators of one precedence.

@@ -42,6 +42,10 @@ use unit::PendingBody;
 /// How deeply brackets, statements, declarators and right-associative operators may nest.
 pub const NESTING_LIMIT: u32 = 2048;
 
+/// How many binary operators may follow each other without parentheses. Code generation needs
+/// about 8 KB for each checked one, and this keeps a single expression well below a gigabyte.
+pub const CHAIN_LIMIT: usize = 65_536;
+
 /// Bodies that one thread takes at least, so that a small file wakes no other.
 const BODIES_PER_TASK: usize = 32;
 
