@@ -17,7 +17,8 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let result = messages::catch_internal_errors(|| commands::dispatch(cli::parse()?));
+    let arguments = std::env::args_os().skip(1).collect();
+    let result = messages::catch_internal_errors(|| commands::dispatch(cli::parse(arguments)?));
     system::cleanup::release_all();
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -88,6 +88,14 @@ impl<'a> Remark<'a> {
     }
 }
 
+/// What to say about the last rewrite that a limit allowed.
+pub fn last_rewrite(module: &Module, remark: &jib_midend::Remark) -> String {
+    let (event, function) = (remark.event.name(), module.symbols.name(remark.function));
+    let line =
+        if remark.loc.is_known() { format!(" at line {}", remark.loc.line) } else { String::new() };
+    format!("the last rewrite was '{event}' by {}, in '{function}'{line}", remark.pass)
+}
+
 /// A function's name without the suffix that tells its copies and namesakes apart.
 pub fn source_name(module: &Module, function: jib_ir::Symbol) -> &str {
     let name = module.symbols.name(function);

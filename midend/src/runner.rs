@@ -76,7 +76,7 @@ pub struct Runner<'a> {
     /// Sees each function after each pass.
     pub observer: Option<Observer<'a>>,
     rewrites: AtomicU64,
-    module_pass: &'static str,
+    pub(crate) module_pass: &'static str,
 }
 
 impl<'a> Runner<'a> {

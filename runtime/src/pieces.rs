@@ -20,6 +20,11 @@ pub const PIECES: &[Piece] = &[
         provides: &["__jib_check_failed"],
     },
     Piece {
+        name: "profile.c",
+        source: include_str!("../c/profile.c"),
+        provides: &["__jib_profile_add"],
+    },
+    Piece {
         name: "side_stack.c",
         source: include_str!("../c/side_stack.c"),
         provides: &["__jib_stack_allocate", "__jib_stack_top"],

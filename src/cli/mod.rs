@@ -2,6 +2,7 @@
 
 mod flags;
 mod rewrite;
+mod tools;
 
 use std::ffi::OsString;
 
@@ -9,6 +10,7 @@ use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use flags::{BuildFlags, DependencyFlags, Emit, Flags, Ordered, RemarkFlags, RemarkFormat};
+pub use tools::{OptFlags, ProfileCommand};
 
 const EXAMPLES: &str = "\
 The usual flags of cc work too, among them -std=, -Wall, -Werror, -fPIC, -shared,
@@ -43,6 +45,22 @@ pub enum Command {
         #[arg(last = true, value_name = "ARGS")]
         arguments: Vec<OsString>,
     },
+    /// Build with counters, train, and build again at -O2 with the profile
+    Pgo {
+        #[command(flatten)]
+        build: BuildFlags,
+        /// Train with a shell command that runs the output; may be repeated
+        #[arg(long, value_name = "COMMAND")]
+        train: Vec<OsString>,
+        /// The arguments to train with
+        #[arg(last = true, value_name = "ARGS")]
+        arguments: Vec<OsString>,
+    },
+    /// Show or merge profiles
+    #[command(subcommand)]
+    Profile(ProfileCommand),
+    /// Run passes on IR, like LLVM's opt
+    Opt(OptFlags),
     /// Write an HTML page that shows what the optimiser did
     Report {
         #[command(flatten)]
@@ -57,10 +75,10 @@ pub enum Command {
     Man,
 }
 
-/// Reads the process's arguments. After `--help` or a usage error, the process ends here.
-pub fn parse() -> Result<Cli> {
+/// Reads the arguments after the program's name. After `--help` or a usage error, the process ends here.
+pub fn parse(arguments: Vec<OsString>) -> Result<Cli> {
     let definition = Cli::command();
-    let arguments = rewrite::rewrite(std::env::args_os().skip(1).collect(), &definition)?;
+    let arguments = rewrite::rewrite(arguments, &definition)?;
     let arguments = std::iter::once("jibc".into()).chain(arguments);
     let parsed = definition.try_get_matches_from(arguments);
     match parsed.and_then(|matches| Cli::from_arg_matches(&matches)) {

@@ -49,7 +49,10 @@ pub fn rewrite(arguments: Vec<OsString>, definition: &Command) -> Result<Vec<OsS
     let subcommand = arguments.first().and_then(|first| definition.find_subcommand(first));
     let definition = subcommand.unwrap_or(definition);
     if !definition.get_arguments().any(|argument| argument.get_id() == "linker") {
-        return Ok(arguments);
+        return Ok(arguments
+            .into_iter()
+            .map(|argument| with_two_dashes(argument, definition))
+            .collect());
     }
     let mut rest = expand_response_files(arguments)?;
     let mut rewritten = Vec::new();
@@ -65,6 +68,21 @@ pub fn rewrite(arguments: Vec<OsString>, definition: &Command) -> Result<Vec<OsS
         }
     }
     Ok(rewritten)
+}
+
+/// LLVM's tools take long flags with one dash too, and each threshold as a flag of its own.
+fn with_two_dashes(argument: OsString, definition: &Command) -> OsString {
+    let Some(flag) = argument.to_str().filter(|text| text.starts_with('-')) else {
+        return argument;
+    };
+    let flag = flag.trim_start_matches('-');
+    match flag.split_once('=').map_or(flag, |(name, _)| name) {
+        name if definition.get_arguments().any(|known| known.get_long() == Some(name)) => {
+            format!("--{flag}").into()
+        }
+        name if jib_midend::find_threshold(name).is_some() => format!("--threshold={flag}").into(),
+        _ => argument,
+    }
 }
 
 fn expand_response_files(arguments: Vec<OsString>) -> Result<VecDeque<OsString>> {

@@ -1,6 +1,9 @@
 //! One module for each thing that `jibc` can be asked to do.
 
 mod cc;
+mod opt;
+mod pgo;
+mod profile;
 mod query;
 mod report;
 mod run;
@@ -16,6 +19,9 @@ pub fn dispatch(cli: Cli) -> Result<()> {
     match cli.command {
         None => cc::execute(&cli.build),
         Some(Command::Run { build, arguments }) => run::execute(&build, &arguments),
+        Some(Command::Pgo { build, train, arguments }) => pgo::execute(&build, &train, &arguments),
+        Some(Command::Profile(command)) => profile::execute(&command),
+        Some(Command::Opt(flags)) => opt::execute(&flags),
         Some(Command::Report { build }) => report::execute(&build),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -4,12 +4,12 @@ use std::fs::File;
 
 use anyhow::{Context, Result, anyhow};
 use jib_frontend::syntax::preprocess::{self, Preprocessed, TextOptions};
-use jib_frontend::syntax::{SourceFile, SourceMap, WarningPragmas};
-use jib_ir::Module;
+use jib_frontend::syntax::{Diagnostic, SourceFile, SourceMap, Span, WarningPragmas};
 use jib_ir::debug::Compilation;
+use jib_ir::{Loc, Module};
 
 use super::{Build, Job};
-use crate::messages::Reported;
+use crate::messages::{Messages, Reported};
 use crate::settings::{Language, Source};
 use crate::system::output;
 
@@ -18,6 +18,24 @@ use crate::system::output;
 pub struct Origin {
     pub sources: SourceMap,
     pub warning_pragmas: WarningPragmas,
+}
+
+/// Adds a diagnostic at the place in the sources that a position of the IR stands for, if any.
+pub(super) fn point_at(
+    module: &Module,
+    loc: Loc,
+    origins: &[Origin],
+    messages: &mut Messages,
+    diagnostic: impl FnOnce(Span) -> Diagnostic,
+) {
+    let locate =
+        |origin: &Origin| origin.sources.span_at(module.files.get(loc.file)?, loc.line, loc.column);
+    match origins.iter().find_map(|origin| Some((origin, locate(origin)?))) {
+        Some((origin, span)) => {
+            messages.add(vec![diagnostic(span)], &origin.sources, &origin.warning_pragmas)
+        }
+        None => messages.add_placeless(diagnostic(Span::default())),
+    }
 }
 
 impl Build<'_> {

@@ -10,6 +10,7 @@ mod dependencies;
 mod front;
 mod generate;
 mod optimize;
+mod profile;
 mod timing;
 
 use std::path::{Path, PathBuf};
@@ -17,20 +18,28 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use jib_backend::Emit;
 use jib_ir::Module;
+use jib_midend::profile::Profile;
 use rayon::prelude::*;
 
 use crate::messages::{self, Messages, Reported};
 use crate::report::Recorder;
-use crate::settings::{Goal, Input, Settings, Source};
+use crate::settings::{Goal, Input, Profiling, Settings, Source};
 use crate::system::{cleanup, linker, output, threads};
 pub use dependencies::DependencyOptions;
 use front::Origin;
+pub use profile::read_profile;
 use timing::Timings;
 
 /// Does all that `settings` asks for.
 pub fn build(settings: &Settings) -> Result<()> {
-    let build = Build { settings, timings: Timings::start() };
+    let mut build = Build::new(settings);
     build.check_outputs()?;
+    if let Some(Profiling::Use(path)) = &settings.profiling
+        && !matches!(settings.goal, Goal::Dependencies | Goal::Text(_) | Goal::Check)
+        && !settings.sources().is_empty()
+    {
+        build.profile = Some(build.timings.stage("reading the profile", || read_profile(path))?);
+    }
     threads::start(settings.jobs);
     let result = match settings.goal {
         Goal::Program => build.program(),
@@ -43,10 +52,22 @@ pub fn build(settings: &Settings) -> Result<()> {
     result
 }
 
+/// Fails if a build would write over one of its inputs.
+pub fn check_outputs(settings: &Settings) -> Result<()> {
+    Build::new(settings).check_outputs()
+}
+
+/// The module of each source, before any pass.
+pub fn modules(settings: &Settings) -> Result<Vec<Module>> {
+    let build = Build::new(settings);
+    build.for_each_source(|source, job| Ok(build.translate(source, job)?.0))
+}
+
 /// What the jobs of a build share.
 struct Build<'a> {
     settings: &'a Settings,
     timings: Timings,
+    profile: Option<Profile>,
 }
 
 /// What one job has to say and to write. Both wait for it to end, and keep the order of the sources.
@@ -55,7 +76,11 @@ struct Job<'a> {
     files: Vec<(PathBuf, Vec<u8>)>,
 }
 
-impl Build<'_> {
+impl<'a> Build<'a> {
+    fn new(settings: &'a Settings) -> Self {
+        Self { settings, timings: Timings::start(), profile: None }
+    }
+
     /// Compiles one source as far as the goal, which is not a program.
     fn stop_early(&self, source: &Source, job: &mut Job) -> Result<()> {
         let bytes = match self.settings.goal {
@@ -217,7 +242,12 @@ impl Build<'_> {
             sources.len()
         );
         let outputs = sources.iter().map(|source| self.output_for(source)).chain(output.clone());
-        output::ensure_distinct(outputs, inputs.iter().filter_map(Input::path))?;
+        let profile = self
+            .settings
+            .profiling
+            .iter()
+            .map(|(Profiling::Generate(path) | Profiling::Use(path))| &**path);
+        output::ensure_distinct(outputs, inputs.iter().filter_map(Input::path).chain(profile))?;
         // `jibc -o main.c util.c` is a slip of the tab key.
         if let (Some(path), Goal::Objects | Goal::Program | Goal::Report) = (output, goal) {
             let is_source =

@@ -3,12 +3,13 @@
 use anyhow::Result;
 use jib_frontend::syntax::{Diagnostic, Severity, Span};
 use jib_ir::{Loc, Module};
-use jib_midend::{Event, Log, Observer, Remark, Runner};
+use jib_midend::{Event, Log, Observer, Runner};
 
 use super::Build;
-use super::front::Origin;
+use super::front::{Origin, point_at};
 use crate::messages::Messages;
 use crate::remarks;
+use crate::settings::Profiling;
 
 impl Build<'_> {
     pub(super) fn optimize(
@@ -18,36 +19,27 @@ impl Build<'_> {
         messages: &mut Messages,
         observer: Option<Observer>,
     ) -> Result<Log> {
+        let mut runner = Runner::new(&self.settings.optimizer);
+        runner.observer = observer;
+        self.start_profiling(module, &mut runner, origins, messages);
+        if self.settings.optimizes {
+            self.timings.stage("optimising", || jib_midend::optimize(module, &mut runner));
+        }
+        if let Some(Profiling::Generate(_)) = self.settings.profiling {
+            jib_midend::profile::lower_counts(module);
+        }
         if !self.settings.optimizes {
             return Ok(Log::default());
         }
-        let mut runner = Runner::new(&self.settings.optimizer);
-        runner.observer = observer;
-        self.timings.stage("optimising", || jib_midend::optimize(module, &mut runner));
         let log = runner.log;
         self.timings.add_passes(&log.stats);
-        if let Some(Remark { pass, function, loc, event, .. }) = &log.last_rewrite {
-            let (event, function) = (event.name(), module.symbols.name(*function));
-            let note = format!(
-                "the last rewrite was '{event}' by {pass}, in '{function}' at line {}",
-                loc.line
-            );
+        if let Some(remark) = &log.last_rewrite {
+            let note = remarks::last_rewrite(module, remark);
             messages.add_placeless(Diagnostic::new(Severity::Note, Span::default(), note));
         }
 
-        let mut point_at = |loc: Loc, diagnostic: &dyn Fn(Span) -> Diagnostic| {
-            let locate = |origin: &Origin| {
-                origin.sources.span_at(module.files.get(loc.file)?, loc.line, loc.column)
-            };
-            match origins.iter().find_map(|origin| Some((origin, locate(origin)?))) {
-                Some((origin, span)) => {
-                    messages.add(vec![diagnostic(span)], &origin.sources, &origin.warning_pragmas)
-                }
-                None => messages.add_placeless(diagnostic(Span::default())),
-            }
-        };
         for loc in failing_checks(&log) {
-            point_at(loc, &|span| {
+            point_at(module, loc, origins, messages, |span| {
                 Diagnostic::warning("failing-check", span, "this fails its check whenever it runs")
             });
         }
@@ -59,7 +51,9 @@ impl Build<'_> {
                     format!("'{owner}' must be free of checks, but this {check} remains"),
                 )
             };
-            point_at(loc, &|span| error(span).with_help("--remarks says what could not be proved"));
+            point_at(module, loc, origins, messages, |span| {
+                error(span).with_help("--remarks says what could not be proved")
+            });
         }
         if let Some(format) = self.settings.remarks.remarks {
             messages.add_text(&remarks::render(

@@ -1,10 +1,13 @@
 //! The `-f` flags.
 
+use std::mem::discriminant;
+use std::path::{Path, PathBuf};
+
 use anyhow::{Context, Result, bail, ensure};
 use jib_frontend::syntax::Visibility;
 use jib_frontend::syntax::preprocess::Prelude;
 
-use super::Settings;
+use super::{DEFAULT_PROFILE, Profiling, Settings};
 use crate::messages;
 
 /// Flags that tune another compiler, or permit what Jib need not do, with or without `no-`.
@@ -46,7 +49,9 @@ const TUNING: &[&str] = &[
     "plt",
     "prefetch-loop-arrays",
     "profile-correction",
-    "profile-update",
+    "profile-partial-training",
+    "profile-reorder-functions",
+    "profile-values",
     "random-seed",
     "reciprocal-math",
     "record-gcc-switches",
@@ -131,6 +136,14 @@ impl Settings {
                 kinds.split(',').try_for_each(|kind| self.set_sanitizer(kind, is_on))?
             }
             ("sanitize-recover", _) if !is_on => {}
+            ("profile-generate" | "profile-instr-generate", path) => {
+                self.set_profiling(Profiling::Generate(profile_path(path)), is_on)?
+            }
+            ("profile-use" | "profile-instr-use", path) => {
+                self.set_profiling(Profiling::Use(profile_path(path)), is_on)?
+            }
+            ("profile-update", Some("atomic" | "prefer-atomic")) => self.counts_atomically = true,
+            ("profile-update", Some("single")) => self.counts_atomically = false,
             ("wrapv", None) => self.frontend.wrapping = is_on,
             ("strict-overflow", None) => self.frontend.wrapping = !is_on,
             ("trapv", None) if is_on => {
@@ -193,6 +206,16 @@ impl Settings {
         Ok(())
     }
 
+    fn set_profiling(&mut self, wanted: Profiling, is_on: bool) -> Result<()> {
+        let is_other = |current: &Profiling| discriminant(current) != discriminant(&wanted);
+        if self.profiling.as_ref().is_some_and(is_other) {
+            ensure!(!is_on, "'-fprofile-generate' and '-fprofile-use' exclude each other");
+        } else {
+            self.profiling = is_on.then_some(wanted);
+        }
+        Ok(())
+    }
+
     /// The sanitizers that match one of Jib's checks are other names for it.
     fn set_sanitizer(&mut self, kind: &str, is_on: bool) -> Result<()> {
         let is_broader = matches!(kind, "all" | "undefined" | "integer");
@@ -207,6 +230,16 @@ impl Settings {
             self.warn(format!("'-fsanitize={kind}' gives only the checks that Jib has by default"));
         }
         Ok(())
+    }
+}
+
+/// gcc and clang take a directory here, so one is accepted too.
+fn profile_path(given: Option<&str>) -> PathBuf {
+    match given.unwrap_or_default() {
+        path if path.is_empty() || path.ends_with('/') || Path::new(path).is_dir() => {
+            Path::new(path).join(DEFAULT_PROFILE)
+        }
+        path => path.into(),
     }
 }
 

@@ -37,6 +37,16 @@ pub enum Goal {
     Report,
 }
 
+/// The name of a profile that the flags do not name.
+pub const DEFAULT_PROFILE: &str = "default.jibprof";
+
+/// What a build does with a profile, and where that is.
+#[derive(Clone)]
+pub enum Profiling {
+    Generate(PathBuf),
+    Use(PathBuf),
+}
+
 /// Everything about one build.
 #[derive(Clone)]
 pub struct Settings {
@@ -47,6 +57,9 @@ pub struct Settings {
     pub output_extension: Option<&'static str>,
     pub dependencies: Option<DependencyOptions>,
     pub optimizes: bool,
+    pub profiling: Option<Profiling>,
+    /// Whether a profile's counters must be safe from threads.
+    pub counts_atomically: bool,
     /// `-fdebug-prefix-map`.
     pub debug_prefixes: PrefixMap,
     /// Whether the command runs the program too, which then gets libm without `-lm`.
@@ -80,6 +93,8 @@ impl Settings {
             output_extension: (goal == Goal::Objects).then_some("o"),
             dependencies: DependencyOptions::new(&flags.dependencies),
             optimizes: false,
+            profiling: None,
+            counts_atomically: flags.pthread,
             debug_prefixes: PrefixMap::default(),
             is_run_at_once: false,
             preprocessor: preprocessor_options(build)?,

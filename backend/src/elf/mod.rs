@@ -68,7 +68,7 @@ pub(crate) fn write(
         globals: FxHashMap::default(),
         stubs: FxHashMap::default(),
     };
-    let places: Vec<Place> = functions.iter().map(|code| writer.place_function(code)).collect();
+    let places = writer.place_functions(&functions);
     for (code, &place) in functions.iter().zip(&places) {
         writer.link_function(code, place);
     }
@@ -85,10 +85,26 @@ pub(crate) fn write(
 }
 
 impl Writer<'_> {
+    /// With a profile, the functions that are called most lie together.
+    fn place_functions(&mut self, functions: &[Code]) -> Vec<Place> {
+        let mut by_heat: Vec<(usize, &Code)> = functions.iter().enumerate().collect();
+        by_heat.sort_by_key(|&(_, code)| std::cmp::Reverse(self.entry_count(code)));
+        let mut places: Vec<_> =
+            by_heat.into_iter().map(|(index, code)| (index, self.place_function(code))).collect();
+        places.sort_by_key(|&(index, _)| index);
+        places.into_iter().map(|(_, place)| place).collect()
+    }
+
+    fn entry_count(&self, code: &Code) -> Option<u64> {
+        self.modules[code.module].body(code.symbol)?.entry_count
+    }
+
     fn place_function(&mut self, code: &Code) -> Place {
         let symbols = &self.modules[code.module].symbols;
         let data = &symbols[code.symbol];
-        let is_cold = data.attributes.contains(Attributes::COLD);
+        let is_cold = self
+            .entry_count(code)
+            .map_or(data.attributes.contains(Attributes::COLD), |calls| calls == 0);
         let family = if is_cold { ".text.unlikely" } else { ".text" };
         let section = match &data.section {
             Some(name) => self.section(name, SectionKind::Text),

@@ -15,6 +15,7 @@ impl Translator<'_> {
             Intrinsic::Memcpy => self.copy("memcpy", args),
             Intrinsic::Memmove => self.copy("memmove", args),
             Intrinsic::Memset => self.fill(args),
+            Intrinsic::Count { .. } => unreachable!("the mid-end lowers counts"),
             Intrinsic::VaStart => self.va_start(args[0]),
             Intrinsic::FrameAddress => {
                 let frame = self.frame_pointer();

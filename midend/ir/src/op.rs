@@ -394,6 +394,12 @@ pub enum Intrinsic {
     Trap,
     /// A sequentially consistent access.
     Atomic(AtomicOp),
+    /// `(counters, i64 index, i64 amount)`: adds to a profile's counter, which the program cannot
+    /// see. It must run as often as written, but keeps no order with anything. The mid-end lowers it.
+    Count {
+        /// Whether other threads may add to it too.
+        atomic: bool,
+    },
 }
 
 /// Sequentially consistent accesses to integers and pointers.
@@ -496,13 +502,19 @@ impl Op {
     /// Whether memory may be read. Any call counts.
     #[inline]
     pub fn may_read(&self) -> bool {
-        matches!(self, Op::Load { .. } | Op::Intrinsic(..) | Op::Call(_))
+        matches!(self, Op::Load { .. } | Op::Intrinsic(..) | Op::Call(_)) && !self.is_count()
     }
 
     /// Whether memory may change. Any call counts.
     #[inline]
     pub fn may_write(&self) -> bool {
-        matches!(self, Op::Store { .. } | Op::Intrinsic(..) | Op::Call(_))
+        matches!(self, Op::Store { .. } | Op::Intrinsic(..) | Op::Call(_)) && !self.is_count()
+    }
+
+    /// Whether this adds to a profile's counter.
+    #[inline]
+    pub fn is_count(&self) -> bool {
+        matches!(self, Op::Intrinsic(Intrinsic::Count { .. }, _))
     }
 
     /// Whether the program may stop here, or be seen from outside; checks never cross such an

@@ -1,6 +1,6 @@
 //! What instructions cost, once Cranelift has compiled them.
 
-use jib_ir::{BinOp, Block, CastOp, Function, Inst, Op, UnOp};
+use jib_ir::{BinOp, Block, CastOp, Function, Inst, Intrinsic, Op, UnOp};
 
 /// About how many machine instructions an instruction becomes. This is the price of a copy.
 pub fn size(func: &Function, inst: Inst) -> u32 {
@@ -15,6 +15,7 @@ pub fn size(func: &Function, inst: Inst) -> u32 {
         Op::PtrAdd { args: [_, index], .. } => func.as_int(index).is_none().into(),
         Op::Binary(op, _) if op.is_division() => 3,
         Op::Overflowing(..) | Op::Check(..) => 2,
+        Op::Intrinsic(Intrinsic::Count { .. }, _) => 1,
         Op::Reduce(..) | Op::Intrinsic(..) => 4,
         Op::Call(ref call) => 2 + call.args().len() as u32,
         Op::Switch(_, ref cases) => 2 + cases.len() as u32,

@@ -168,6 +168,8 @@ impl Scan<'_> {
                 }
                 (reads, writes)
             }
+            // A call that counts must be neither dropped nor merged with another.
+            ref op if op.is_count() => (none, Reach { shared: true, ..none }),
             ref op if op.may_read() || op.may_write() => (Reach::ALL, Reach::ALL),
             _ => (none, none),
         }

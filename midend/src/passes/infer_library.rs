@@ -74,6 +74,11 @@ fn run(module: &mut Module, runner: &mut Runner) {
     }
 }
 
+/// Whether a function of the C library is known by this name. Each of those returns exactly once.
+pub(crate) fn is_known(name: &str) -> bool {
+    describe(name, false).is_some()
+}
+
 /// The name and the arguments of a call to a library function that may be rewritten. Only a call
 /// with the standard's types qualifies; old code declares these functions in its own ways.
 pub(crate) fn library_call<'f, 'm>(

@@ -16,6 +16,7 @@ pub(crate) mod inline;
 pub(crate) mod inline_sqrt;
 pub(crate) mod instcombine;
 pub(crate) mod loops;
+mod print;
 pub(crate) mod simplify_cfg;
 pub(crate) mod sink;
 pub(crate) mod sroa;
@@ -99,11 +100,19 @@ pub static PASSES: &[&Pass] = &[
     &sink::PASS,
     &sroa::MEM2REG,
     &sroa::PASS,
+    &print::CYCLES,
+    &print::DOMINATORS,
+    &print::FREQUENCIES,
 ];
 
 /// The pass of this name.
 pub fn find_pass(name: &str) -> Option<&'static Pass> {
     PASSES.iter().copied().find(|pass| pass.name == name)
+}
+
+/// The threshold of this name, whichever pass has it.
+pub fn find_threshold(name: &str) -> Option<Threshold> {
+    PASSES.iter().flat_map(|pass| pass.thresholds).find(|threshold| threshold.name == name).copied()
 }
 
 /// A name in a list of passes that no pass has.

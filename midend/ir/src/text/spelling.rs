@@ -114,6 +114,8 @@ pub(super) const OWN_ATTRIBUTE: &str = "jib.";
 pub(super) const CHECK: &str = "jib.check.";
 /// Starts the name of a function that reports a failed check.
 pub(super) const TRAP: &str = "jib.trap.";
+/// The function that stands for a count.
+pub(super) const COUNT: &str = "jib.profile.count";
 /// Starts the name of a reduction.
 pub(super) const REDUCE: &str = "llvm.vector.reduce.";
 

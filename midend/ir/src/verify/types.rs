@@ -157,6 +157,7 @@ fn intrinsic_accepts(which: Intrinsic, args: &[Type], result: Type) -> bool {
             is(&[Type::PTR, Type::PTR, Type::I64], Type::Void)
         }
         Intrinsic::Memset => is(&[Type::PTR, Type::I8, Type::I64], Type::Void),
+        Intrinsic::Count { .. } => is(&[Type::PTR, Type::I64, Type::I64], Type::Void),
         Intrinsic::VaStart => is(&[Type::PTR], Type::Void),
         Intrinsic::FrameAddress | Intrinsic::ReturnAddress => is(&[], Type::PTR),
         Intrinsic::Trap | Intrinsic::Atomic(AtomicOp::Fence) => is(&[], Type::Void),

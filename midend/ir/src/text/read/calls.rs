@@ -4,7 +4,7 @@ use super::attributes::skip_modifiers;
 use super::body::BodyReader;
 use super::cursor::name_of;
 use super::{Cursor, Result, Token};
-use crate::text::spelling::{CHECK, REDUCE, Spelled, TRAP, without_suffixes};
+use crate::text::spelling::{CHECK, COUNT, REDUCE, Spelled, TRAP, without_suffixes};
 use crate::{
     Arch, Attributes, BinOp, Call, CastOp, CheckKind, Flags, IntPred, Intrinsic, Op, OverflowOp,
     Param, ParamFacts, Scalar, Signature, Type, UnOp, Value,
@@ -15,7 +15,7 @@ pub(super) fn is_helper(name: &str) -> bool {
     name.starts_with("llvm.")
         || name.starts_with("jib.") && {
             let stem = without_suffixes(name);
-            check_named(stem).is_some() || BinOp::from_spelling(stem).is_some()
+            stem == COUNT || check_named(stem).is_some() || BinOp::from_spelling(stem).is_some()
         }
 }
 
@@ -110,6 +110,9 @@ impl<'s> BodyReader<'_, 's> {
         let op = match (stem, args) {
             ("llvm.assume", &[condition]) => Some(Op::Assume(condition)),
             ("llvm.trap", []) | ("llvm.ubsantrap", [_]) => intrinsic(Intrinsic::Trap, &[]),
+            (COUNT, &[_, _, _, atomic]) => {
+                intrinsic(Intrinsic::Count { atomic: is_set(atomic) }, &args[..3])
+            }
             ("llvm.va_start", _) => intrinsic(Intrinsic::VaStart, args),
             ("llvm.frameaddress", &[up]) if !is_set(up) => intrinsic(Intrinsic::FrameAddress, &[]),
             ("llvm.returnaddress", &[up]) if !is_set(up) => {

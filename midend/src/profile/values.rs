@@ -1,0 +1,234 @@
+//! Finds the usual value of an operand, and gives it a path of its own.
+//!
+//! ```text
+//! r = a % n        =>      r = n == 10 ? a % 10 : a % n
+//! r = f(x)         =>      r = f == compare ? compare(x) : f(x)
+//! ```
+//!
+//! A slot holds a candidate and its lead over all other values, as in Boyer and Moore's majority
+//! vote. A call has several slots, and each target votes in one of them. The new path is guarded
+//! by a comparison, so a wrong profile costs only time.
+
+use std::cmp::Reverse;
+
+use jib_ir::{
+    BinOp, Builder, Const, CopyMap, Flags, Function, Inst, Int, IntPred, Linkage, Module, Op,
+    Symbol, Type, Value,
+};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::shape::source_name;
+use crate::{Event, PassContext};
+
+/// Marks a word as a candidate rather than a count, for those who add up sets of counters.
+pub(super) const CANDIDATE: u64 = 1 << 63;
+/// The bytes of a slot: its candidate, then its lead.
+pub(super) const SLOT_SIZE: u64 = 16;
+const TARGET_SLOTS: u32 = 8;
+/// Each target that is tested for delays all later ones.
+const MAX_TARGETS: usize = 3;
+/// The share of the remaining calls that a target must have.
+const MIN_TARGET_SHARE: f64 = 0.3;
+/// The lead that a divisor must have, as a share of all divisions: three in four.
+const MIN_DIVISOR_LEAD: f64 = 0.5;
+/// A few calls say little, however short the training was.
+const MIN_COUNT: u64 = 32;
+
+/// An instruction with an operand that is worth knowing.
+#[derive(Clone, Copy)]
+pub(super) enum Site {
+    Call(Inst),
+    Division(Inst),
+}
+
+pub(super) fn sites(func: &Function) -> Vec<Site> {
+    let site = |inst: Inst| match *func.op(inst) {
+        Op::Call(ref call) if func.as_const(call.callee()).is_none() => Some(Site::Call(inst)),
+        Op::Binary(op, [_, divisor]) if op.is_division() && func.as_const(divisor).is_none() => {
+            matches!(func.ty(divisor), Type::I32 | Type::I64).then_some(Site::Division(inst))
+        }
+        _ => None,
+    };
+    func.all_insts().filter_map(site).collect()
+}
+
+/// What stands for a function in a profile.
+pub(super) fn identity(module: &Module, function: Symbol) -> u64 {
+    xxh3_64(source_name(module, function).as_bytes()) & !CANDIDATE
+}
+
+/// Adds up the leads of equal values, drops those without any, and puts the highest first.
+pub(super) fn tally(values: &mut Vec<(u64, u64)>) {
+    values.sort_unstable();
+    values.dedup_by(|later, kept| {
+        kept.1 = kept.1.saturating_add(if later.0 == kept.0 { later.1 } else { 0 });
+        later.0 == kept.0
+    });
+    values.retain(|&(_, lead)| lead > 0);
+    values.sort_by_key(|&(_, lead)| Reverse(lead));
+}
+
+impl Site {
+    pub(super) fn slots(self) -> u32 {
+        match self {
+            Self::Call(_) => TARGET_SLOTS,
+            Self::Division(_) => 1,
+        }
+    }
+
+    pub(super) fn inst(self) -> Inst {
+        let (Self::Call(inst) | Self::Division(inst)) = self;
+        inst
+    }
+
+    fn operand(self) -> usize {
+        matches!(self, Self::Division(_)).into()
+    }
+
+    /// Lets the operand vote in the slots at `offset`; `identify` maps an address to an [`identity`].
+    pub(super) fn watch(
+        self,
+        func: &mut Function,
+        counters: Value,
+        offset: u64,
+        identify: &impl Fn(&mut Builder, Value) -> Value,
+    ) {
+        let operand = func.operands(self.inst())[self.operand()];
+        let mut builder = Builder::before(func, self.inst());
+        let mut slot = builder.offset(counters, offset as i64);
+        let value = match self {
+            Self::Division(_) => builder.resize(operand, Type::I64, false),
+            Self::Call(_) => {
+                let target = identify(&mut builder, operand);
+                let index = builder.binary_imm(BinOp::And, target, (TARGET_SLOTS - 1).into());
+                slot = builder.ptr_add(slot, index, SLOT_SIZE, Flags::INBOUNDS);
+                target
+            }
+        };
+        vote(&mut builder, slot, value);
+    }
+}
+
+/// Threads may race here, which loses votes but never makes a lead negative.
+fn vote(builder: &mut Builder, slot: Value, value: Value) {
+    let lead_address = builder.offset(slot, 8);
+    let (candidate, lead) = (builder.load(Type::I64, slot), builder.load(Type::I64, lead_address));
+    let value = builder.binary_imm(BinOp::Or, value, CANDIDATE.into());
+    let is_open = builder.icmp_imm(IntPred::Eq, lead, 0);
+    let candidate = builder.select(is_open, value, candidate);
+    let agrees = builder.icmp(IntPred::Eq, candidate, value);
+    let (up, down) = (builder.int(Type::I64, 1), builder.int(Type::I64, -1));
+    let step = builder.select(agrees, up, down);
+    let lead = builder.binary(BinOp::Add, lead, step);
+    builder.store(slot, candidate);
+    builder.store(lead_address, lead);
+}
+
+/// The functions that a call could be promoted to, by [`identity`].
+pub(super) struct Targets(FxHashMap<u64, Vec<Symbol>>);
+
+impl Targets {
+    /// A direct call gains most from inlining, so only functions with a body are listed.
+    pub(super) fn of(module: &Module, address_taken: &[Symbol]) -> Self {
+        let mut targets: FxHashMap<u64, Vec<Symbol>> = FxHashMap::default();
+        let is_exported = |&symbol: &Symbol| module.symbols[symbol].linkage == Linkage::External;
+        let taken = address_taken.iter().copied().filter(|symbol| !is_exported(symbol));
+        for symbol in module.symbols.keys().filter(is_exported).chain(taken) {
+            if module.body(symbol).is_some() && !module.symbols[symbol].is_replaceable() {
+                targets.entry(identity(module, symbol)).or_default().push(symbol);
+            }
+        }
+        Self(targets)
+    }
+
+    /// Of namesakes, one from the file of the call is the most likely.
+    fn find(&self, module: &Module, func: &Function, call: Inst, identity: u64) -> Option<Symbol> {
+        let Op::Call(details) = func.op(call) else { return None };
+        let fits =
+            |&&symbol: &&Symbol| module.symbols[symbol].signature() == Some(&details.signature);
+        let is_foreign =
+            |&&symbol: &&Symbol| module.symbols[symbol].loc.file != func.loc(call).file;
+        self.0.get(&identity)?.iter().filter(fits).min_by_key(is_foreign).copied()
+    }
+}
+
+/// Gives the usual values of a site, which ran `count` times, paths of their own.
+pub(super) fn specialize(
+    func: &mut Function,
+    cx: &mut PassContext,
+    targets: &Targets,
+    site: Site,
+    values: &[(u64, u64)],
+    mut count: u64,
+) {
+    let (module, inst) = (cx.module, site.inst());
+    let least = module.hot_count.unwrap_or(0).max(MIN_COUNT);
+    for &(value, lead) in values.iter().take(MAX_TARGETS) {
+        let (lead, ty) = (lead.min(count), func.ty(func.operands(inst)[site.operand()]));
+        let share = lead as f64 / count as f64;
+        let (constant, hits, event) = match site {
+            Site::Call(_) if share >= MIN_TARGET_SHARE => {
+                let Some(target) = targets.find(module, func, inst, value) else { continue };
+                (Const::Symbol(target), lead, "calls promoted")
+            }
+            Site::Division(_) if share >= MIN_DIVISOR_LEAD => {
+                let divisor = Int::from_bits(ty.bits(), value.into());
+                if divisor.is_zero() || divisor.is_all_ones() {
+                    continue;
+                }
+                (Const::Bits(divisor), lead.midpoint(count), "divisors specialised")
+            }
+            _ => return,
+        };
+        if hits < least || !cx.permit(Event::Other(event), func.loc(inst)) {
+            return;
+        }
+        count -= hits;
+        let constant = func.constant(ty, constant);
+        branch_on_operand(func, site, constant, [hits, count]);
+    }
+}
+
+fn branch_on_operand(func: &mut Function, site: Site, constant: Value, weights: [u64; 2]) {
+    let (inst, loc) = (site.inst(), func.loc(site.inst()));
+    let (head, operand) = (func.block_of(inst), func.operands(inst)[site.operand()]);
+    let general = func.split_block_before(inst);
+    let join = func.split_block_before(func.next_inst(inst).expect("a terminator follows"));
+    let special = func.add_block();
+    let copy = func.copy_inst(inst, special, &mut CopyMap::default());
+    func.set_operand(copy, site.operand(), constant);
+    func.set_jump(special, join, &[], loc);
+    let ty = func.ty(inst.value());
+    if ty != Type::Void {
+        let phi = func.add_phi(join, ty);
+        func.replace_uses(inst.value(), phi.value());
+        func.set_operand(phi, 0, inst.value());
+        func.set_operand(phi, 1, copy.value());
+    }
+    let mut builder = Builder::at_end(func, head);
+    let is_usual = builder.icmp(IntPred::Eq, operand, constant);
+    builder.branch(is_usual, special, general);
+    func.set_weights(head, &weights);
+}
+
+/// The functions whose addresses the module uses other than to call them.
+pub(super) fn address_taken(module: &Module) -> Vec<Symbol> {
+    let mut taken = Vec::new();
+    for func in module.functions() {
+        let is_taken = |&(_, address): &(Symbol, Value)| {
+            func.uses(address)
+                .any(|usage| usage.index != 0 || !matches!(func.op(usage.user), Op::Call(_)))
+        };
+        taken.extend(func.used_addresses().filter(is_taken).map(|(symbol, _)| symbol));
+    }
+    let initializers =
+        module.symbols.iter().filter_map(|(_, data)| data.variable()?.initializer.as_ref());
+    taken.extend(
+        initializers.flat_map(|contents| &contents.relocations).map(|relocation| relocation.symbol),
+    );
+    taken.retain(|&symbol| module.symbols[symbol].signature().is_some());
+    taken.sort_unstable();
+    taken.dedup();
+    taken
+}
