@@ -101,3 +101,14 @@ fn distcc_compiles_on_a_server() {
     let settings = format!("DISTCC_HOSTS={address} DISTCC_FALLBACK=0 DISTCC_DIR=$PWD/state");
     assert_eq!(folder.run(&format!("{settings} make -s CC='distcc jibc'; ./demo")), OUTPUT);
 }
+
+#[test]
+fn slots_taken_from_the_jobserver_are_given_back() {
+    let folder = project();
+    folder.write(
+        "Makefile",
+        "all:\n\t+jibc -O2 main.c statistics.c -lm\n\t+! jibc -c main.c missing.c 2>/dev/null\n",
+    );
+    // make complains at its exit if a slot is missing.
+    assert_eq!(folder.run("make -s -j4 2>&1; ./a.out"), OUTPUT);
+}

@@ -242,3 +242,35 @@ fn a_diagnostic_shows_the_macros_that_led_to_it() {
         assert!(text.contains(part), "{text}");
     }
 }
+
+/// `JIB_SOUPS` sets the number of inputs, for a longer run.
+#[test]
+fn random_fragments_are_diagnosed_without_a_panic() {
+    let fragments: Vec<&[u8]> = b"\n#define f(a,...) |\n#define g |\n#define h(a) |\n#if |\n#ifdef |\n#elif |\n#else|\n#endif|\
+        \n#include |\n#line |\n# 7 |\n#pragma |\n#undef |\n#error |f|g|h|a|f(|h(|(|)|)|,|#|##|%:|__VA_ARGS__|__VA_OPT__(|\
+        defined|_Pragma(|__LINE__|__has_include(|__has_attribute(|__has_c_attribute(|pack|push|GCC |diagnostic |weak |\
+        \"s\"|\"pack(1)\"|'c'|L'\\x|\"|'|\\|\\\n|\\u00e9|\xC3\xA9|\xE9|/*|*/|//|/|.|1|0|4294967295|<|>|<<|-|?|:| | |\t|\n|\r"
+        .split(|&byte| byte == b'|')
+        .collect();
+    let count = std::env::var("JIB_SOUPS").map_or(1000, |count| count.parse().unwrap());
+    for seed in 0..count {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let source = (0..random.usize(1..50))
+            .map(|_| fragments[random.usize(..fragments.len())])
+            .collect::<Vec<_>>()
+            .concat();
+        let outcome = std::panic::catch_unwind(|| {
+            preprocess_to_text(
+                file(&source),
+                &Options::default(),
+                supports,
+                TextOptions::default(),
+            );
+            let unit = run(&source);
+            unit.diagnostics.iter().all(|diagnostic| {
+                diagnostic.render(&unit.sources, false).contains(&diagnostic.message)
+            })
+        });
+        assert!(matches!(outcome, Ok(true)), "seed {seed}: {}", source.escape_ascii());
+    }
+}
