@@ -11,7 +11,7 @@ pub(super) const MAX_NESTING: usize = 1_000;
 /// Tokens copied, and bytes pasted or stringified, for one macro call in the source.
 pub(super) const MAX_WORK_PER_CALL: usize = 10_000_000;
 /// The same for all calls together.
-pub(super) const MAX_WORK: usize = 100_000_000;
+pub(super) const MAX_WORK: usize = 50_000_000;
 /// Tokens that reach the parser.
 pub(super) const MAX_TOKENS: usize = 50_000_000;
 /// Errors after which the rest of the input is not worth reading.
