@@ -9,6 +9,7 @@
 //! For each pass that fails, the report names the smallest failing seed and the rewrite that
 //! bisection blames, and leaves the pass's input in a file.
 
+mod counts;
 mod generate;
 mod judge;
 mod trial;
