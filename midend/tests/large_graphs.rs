@@ -78,7 +78,7 @@ fn a_tangle_of_jumps_becomes_reducible() {
         writeln!(body, "label{k}:\n  %v{k} = phi i32 {first}{}", others.collect::<String>()).unwrap();
         writeln!(body, "  %in{k} = call i32 @next()\n  %far{k} = icmp ult i32 %in{k}, 3").unwrap();
         writeln!(body, "  br i1 %far{k}, label %label{}, label %spin{k}", jumps[k]).unwrap();
-        // A tangle of its own, which reads a value from the label.
+        // A small tangle of its own, which reads a value from the label.
         writeln!(body, "spin{k}:\n  %odd{k} = icmp eq i32 %in{k}, 4\n  br i1 %odd{k}, label %side{k}, label %rest{k}").unwrap();
         writeln!(body, "side{k}:\n  call void @note(i32 %v{k})\n  br label %rest{k}").unwrap();
         writeln!(body, "rest{k}:\n  %w{k} = add i32 %v{k}, %in{k}\n  %again{k} = call i32 @next()").unwrap();

@@ -2,7 +2,8 @@
 //!
 //! The hub then also jumps to blocks that were no entries. A value that was available there no
 //! longer is, so it travels through a stack slot: phis for all such values on all the hub's edges
-//! would again take quadratic room.
+//! would again take quadratic room. For the same reason the targets keep even their trivial phis:
+//! control may pass the hub again, and overwrite its phis, before their values are read.
 
 use cranelift_entity::EntitySet;
 use indexmap::IndexSet;

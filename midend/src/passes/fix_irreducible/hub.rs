@@ -3,7 +3,7 @@
 use jib_ir::{Block, Edge, Function, Inst, Int, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
-use crate::transform::{EdgeFlows, remove_trivial_phis, set_shares};
+use crate::transform::{EdgeFlows, set_shares};
 
 /// Leads edges through a new hub. Those with one target must be neighbours in the list.
 pub(super) fn route_through_hub(
@@ -26,7 +26,6 @@ pub(super) fn route_through_hub(
     carriers.connect(func, hub);
     set_shares(func, hub, &shares);
     func.edges(hub).zip(shares).for_each(|(edge, share)| flows.set(edge, share));
-    targets.iter().for_each(|&target| remove_trivial_phis(func, target));
     hub
 }
 

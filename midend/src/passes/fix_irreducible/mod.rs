@@ -20,7 +20,7 @@ use cranelift_entity::SecondaryMap;
 use jib_ir::{Block, Edge, Function};
 
 use crate::analysis::{Cycle, Cycles};
-use crate::transform::EdgeFlows;
+use crate::transform::{EdgeFlows, remove_trivial_phis};
 use crate::{Event, Pass, PassContext, Threshold};
 
 pub(crate) const PASS: Pass =
@@ -124,6 +124,7 @@ impl Fixer<'_> {
             return Outcome { is_final: true, ..outer };
         }
         let hub = hub::route_through_hub(func, &edges, &mut self.flows);
+        func.edges(hub).for_each(|edge| remove_trivial_phis(func, func.target(edge)));
         self.stands_for[hub] = Some(header);
         self.hubs.push((cycle, hub));
         Outcome { hubs: outer.hubs + 1, is_final: false }
