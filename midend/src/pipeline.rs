@@ -59,6 +59,7 @@ static WITHIN_FUNCTIONS: &[&Pass] = &[
     &dse::PASS,
     &dce::AGGRESSIVE,
     &simplify_cfg::PASS,
+    &EARLY_THREADING,
     &switches::ON_TABLE,
     &fix_irreducible::WITHIN_BUDGET,
     &constraint_elimination::PASS,
@@ -72,6 +73,7 @@ static WITHIN_FUNCTIONS: &[&Pass] = &[
     &LOOP_SHAPING,
     &inline_sqrt::PASS,
     &sink::PASS,
+    &jump_threading::dispatch::PASS,
     &block_layout::PASS,
 ];
 
@@ -98,8 +100,13 @@ static LOOPS: Pass = Pass::function("loops", |func, cx| {
     cx.run(func, &[&dce::AGGRESSIVE, &simplify_cfg::PASS]);
 });
 
+static EARLY_THREADING: Pass = Pass::function("early-threading", |func, cx| {
+    cx.run_then(func, &[&jump_threading::BEFORE_LOOPS], &[&instcombine::PASS]);
+});
+
 /// Removes the branches that no loop pass needs any more.
 static LAST_BRANCHES: Pass = Pass::function("last-branches", |func, cx| {
+    cx.run_then(func, &[&jump_threading::PASS], &[&instcombine::PASS]);
     cx.run_then(func, &[&if_conversion::PASS], &[&instcombine::PASS]);
     cx.run(func, &[&switches::PEEL]);
 });

@@ -18,6 +18,7 @@ pub(crate) mod instcombine;
 pub(crate) mod loops;
 mod print;
 pub(crate) mod simplify_cfg;
+pub(crate) mod jump_threading;
 pub(crate) mod sink;
 pub(crate) mod sroa;
 pub(crate) mod switches;
@@ -96,6 +97,8 @@ pub static PASSES: &[&Pass] = &[
     &switches::ON_TABLE,
     &switches::PEEL,
     &switches::lookup::PASS,
+    &jump_threading::PASS,
+    &jump_threading::dispatch::PASS,
     &simplify_cfg::PASS,
     &sink::PASS,
     &sroa::MEM2REG,

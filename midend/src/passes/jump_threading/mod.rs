@@ -1,0 +1,210 @@
+//! Lets a path that already knows the outcome of a branch skip it.
+//!
+//! ```text
+//! a: x = 0    b: x = f()            a: ...       b: x = f()
+//!       \     /                        g()          g()
+//!   c: g(); br x == 0      =>           |       br x == 0
+//!       /     \                         |       /       \
+//!     yes      no                       +---> yes        no
+//! ```
+//!
+//! Each round first finds [`Plan`]s on the unchanged function, and then carries them out. A plan
+//! says that some edges are always followed by some outcome. That stays true while other plans are
+//! carried out, because a block or its copy only ever runs when the original would have.
+
+pub(crate) mod dispatch;
+mod loads;
+mod paths;
+mod plan;
+mod profile;
+mod rewrite;
+mod selects;
+mod state_machine;
+mod test_chain;
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use jib_ir::{Block, Dominators, Edge, Function, Inst, Op, Value};
+
+use super::simplify_cfg;
+use crate::analysis::alias::Aliases;
+use crate::analysis::{Effort, Place, Prover, loop_headers};
+use crate::transform::{EdgeFlows, fold_to_edge, remove_trivial_phis, simplify_block, tested_value};
+use crate::{Event, Pass, PassContext, Threshold};
+use paths::PathSearch;
+use plan::Plan;
+
+pub(crate) const PASS: Pass =
+    Pass::function(NAME, |func, cx| run(func, cx, Stage::Last)).with_thresholds(THRESHOLDS);
+/// The variant that runs before the loop passes, and keeps loops and hubs in their shape.
+pub(crate) const BEFORE_LOOPS: Pass =
+    Pass::function(NAME, |func, cx| run(func, cx, Stage::BeforeLoops)).with_thresholds(THRESHOLDS);
+
+const NAME: &str = "jump-threading";
+const THRESHOLDS: &[Threshold] =
+    &[paths::COPY_COST, paths::PATH_BLOCKS, state_machine::COPY_COST, state_machine::PATH_BLOCKS];
+/// A round handles a whole chain of independent tests; only nesting needs another.
+const MAX_ROUNDS: usize = 10;
+/// Through how many joins an edit is taken to matter to later branches.
+const REACH_OF_EDITS: u8 = 3;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    BeforeLoops,
+    Last,
+}
+
+/// What a round has found.
+#[derive(Default)]
+struct Findings {
+    /// Edges that their blocks always take.
+    certain: Vec<Edge>,
+    /// In reverse postorder of their branches.
+    plans: Vec<Plan>,
+}
+
+fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
+    // Copies of copies are paid from the same allowance, and nothing is ever refunded.
+    let mut allowance = 2 * func.inst_count() + 64;
+    let mut seen_version = None;
+    let mut dominators = cx.cached::<Dominators>(func);
+    simplify_cfg::tidy(func, cx);
+    for _ in 0..MAX_ROUNDS {
+        let order = func.reverse_postorder();
+        let branches = branches_to_examine(func, &order, seen_version);
+        if branches.is_empty() {
+            break;
+        }
+        let headers = loop_headers(func, &order);
+        expose_constants(func, cx, &branches, &headers, stage);
+        update_dominators(func, cx, dominators.as_deref());
+        dominators = Some(cx.dominators(func));
+        seen_version = Some(func.cfg_version());
+        let findings = find(func, cx, &branches, &headers, stage);
+        apply(func, cx, findings, &mut allowance);
+        if seen_version == Some(func.cfg_version()) {
+            break;
+        }
+        simplify_cfg::tidy(func, cx);
+    }
+    update_dominators(func, cx, dominators.as_deref());
+}
+
+fn update_dominators(func: &Function, cx: &PassContext, stale: Option<&Dominators>) {
+    if let Some(stale) = stale.filter(|_| cx.cached::<Dominators>(func).is_none()) {
+        cx.keep(func, stale.updated(func));
+    }
+}
+
+/// The blocks that test something: at first all, and later those shortly after an edit.
+fn branches_to_examine(func: &Function, order: &[Block], seen_version: Option<u64>) -> Vec<Block> {
+    let branches = order.iter().copied().filter(|&block| tested_value(func, block).is_some());
+    let Some(version) = seen_version else { return branches.collect() };
+    let mut reach: SecondaryMap<Block, u8> = SecondaryMap::new();
+    for &block in order {
+        let preds = func.preds(block);
+        let inherited = preds.iter().map(|edge| reach[edge.from]).max().unwrap_or(0);
+        // A block that has absorbed another shows it in the edges of its successors.
+        let is_edited = func.succs(block).chain([block]).any(|b| func.is_rewired_since(b, version));
+        reach[block] = match is_edited {
+            true => REACH_OF_EDITS,
+            false => inherited.saturating_sub((preds.len() > 1).into()),
+        };
+    }
+    branches.filter(|&block| reach[block] > 0).collect()
+}
+
+/// Turns tested loads and selects into phis, whose inputs the searches can see.
+fn expose_constants(func: &mut Function, cx: &mut PassContext, branches: &[Block], headers: &EntitySet<Block>, stage: Stage) {
+    let aliases = Aliases::new(cx.module);
+    for &block in branches {
+        loads::forward_tested_loads(func, cx, &aliases, block, headers.contains(block));
+        if !headers.contains(block) {
+            selects::resolve_on_edges(func, cx, block);
+            selects::unfold_tested(func, cx, block);
+        }
+    }
+    if stage == Stage::Last && !headers.is_empty() {
+        state_machine::unfold_selects(func, cx, branches);
+    }
+}
+
+fn find(func: &Function, cx: &PassContext, branches: &[Block], headers: &EntitySet<Block>, stage: Stage) -> Findings {
+    let mut findings = Findings::default();
+    let mut prover = Prover::new(func, cx, Effort::Cheap);
+    let mut search = PathSearch::new(func, cx, headers, stage);
+    for &block in branches {
+        if let Some(edge) = paths::edge_taken(func, &mut prover, Place::End(block), block) {
+            findings.certain.push(edge);
+            continue;
+        }
+        let may_cross_headers = stage == Stage::Last && !headers.is_empty();
+        let machine = may_cross_headers.then(|| state_machine::plan(func, cx, block)).flatten();
+        findings.plans.extend(machine.or_else(|| search.plan(&mut prover, block)));
+    }
+    findings
+}
+
+fn apply(func: &mut Function, cx: &mut PassContext, findings: Findings, allowance: &mut usize) {
+    let Findings { certain, mut plans } = findings;
+    let before = func.cfg_version();
+    let has_counts = func.entry_count.is_some() && !plans.is_empty();
+    let mut flows = has_counts.then(|| EdgeFlows::new(cx.frequencies(func)));
+    plan::fit_allowance(func, cx, &mut plans, allowance);
+    let mut copied: EntitySet<Block> = EntitySet::new();
+    let mut copies: Vec<Block> = Vec::new();
+    // Later branches go first, so that a copy of an earlier block inherits their shortcuts.
+    for mut plan in plans.into_iter().rev() {
+        plan.drop_stale_entries(func);
+        let is_spoilt = plan.entries.is_empty() || plan.blocks().any(|block| copied.contains(block));
+        let loc = func.loc(func.terminator(plan.branch()));
+        if is_spoilt || !cx.permit_because(Event::Threaded, loc, || plan.explain(func)) {
+            continue;
+        }
+        copied.extend(plan.copies().into_iter().map(|(node, _)| plan.nodes[node].block));
+        match &mut flows {
+            Some(flows) => profile::move_counts(func, &plan, flows),
+            None => profile::pass_hint_back(func, &plan),
+        }
+        copies.extend(rewrite::carry_out(func, &plan));
+    }
+    for edge in certain.into_iter().filter(|edge| !copied.contains(edge.from)) {
+        let loc = func.loc(func.terminator(edge.from));
+        if cx.permit(Event::Other("branches decided"), loc) {
+            fold_certain(func, edge);
+        }
+    }
+    if func.cfg_version() != before {
+        func.remove_unreachable_blocks();
+        copies.retain(|&copy| !func.is_block_removed(copy));
+        copies.into_iter().for_each(|copy| clean_copy(func, copy));
+    }
+}
+
+/// Folds a branch whose outcome is known at its block's end. The condition has that value only
+/// for the uses that are certain to get there, and an assumption may be what proved it.
+fn fold_certain(func: &mut Function, edge: Edge) {
+    let block = edge.from;
+    if let Op::Branch(condition) = *func.op(func.terminator(block))
+        && func.def_block(condition) == Some(block)
+    {
+        let is_barrier = |inst: Inst| func.op(inst).is_observable() || matches!(func.op(inst), Op::Assume(_));
+        let tail = func.insts_reversed(block).skip(1);
+        let certain: Vec<Inst> = tail.take_while(|&inst| !is_barrier(inst) && inst.value() != condition && !func.op(inst).is_phi()).collect();
+        let outside = func.uses(condition).filter(|&usage| func.use_edge(usage).is_some() || func.block_of(usage.user) != block);
+        let inside = certain.iter().flat_map(|&user| {
+            let indices = (0..).zip(func.operands(user)).filter(|&(_, &value)| value == condition);
+            indices.map(move |(index, _)| jib_ir::Use { user, index })
+        });
+        let uses: Vec<jib_ir::Use> = outside.chain(inside).collect();
+        let known = func.bool(edge.index == 0);
+        uses.into_iter().for_each(|usage| func.set_use(usage, known));
+    }
+    fold_to_edge(func, edge);
+}
+
+fn clean_copy(func: &mut Function, copy: Block) {
+    remove_trivial_phis(func, copy);
+    simplify_block(func, copy);
+    let values: Vec<Value> = func.insts_reversed(copy).map(Inst::value).collect();
+    values.into_iter().for_each(|value| func.remove_if_dead(value));
+}

@@ -1,0 +1,23 @@
+; expect: unchanged
+declare void @note(i32)
+
+define void @f(i1 %c, i1 %d) !prof !0 {
+entry:
+  br i1 %c, label %merge, label %b, !prof !1
+b:
+  call void @note(i32 1)
+  br label %merge
+merge:
+  %flag = phi i1 [ true, %entry ], [ %d, %b ]
+  call void @note(i32 2)
+  br i1 %flag, label %yes, label %out, !prof !2
+yes:
+  call void @note(i32 3)
+  br label %out
+out:
+  ret void
+}
+
+!0 = !{!"function_entry_count", i64 100}
+!1 = !{!"branch_weights", i32 0, i32 100}
+!2 = !{!"branch_weights", i32 50, i32 50}
