@@ -35,7 +35,8 @@ fn run(func: &mut Function, cx: &mut PassContext) {
     }
     // One dispatch is all that an interpreter has, and all that a function can afford.
     let frequencies = cx.frequencies(func);
-    let hottest = switches.into_iter().max_by(|&a, &b| frequencies.block(a).total_cmp(&frequencies.block(b)));
+    let hottest =
+        switches.into_iter().max_by(|&a, &b| frequencies.block(a).total_cmp(&frequencies.block(b)));
     let Some(plan) = hottest.and_then(|switch| plan(func, cx, switch)) else { return };
     if cx.permit(Event::Other("dispatches copied"), func.loc(func.terminator(plan.branch()))) {
         let copies = rewrite::carry_out(func, &plan);
@@ -61,14 +62,17 @@ fn plan(func: &Function, cx: &PassContext, switch: Block) -> Option<Plan> {
         let is_shared = |edge: &Edge| frequencies.edge(*edge) > 0.6 * frequencies.block(switch);
         let is_new = |edge: &Edge| plan.nodes.iter().all(|node| node.block != edge.from);
         let shared = ways.iter().copied().find(|edge| is_shared(edge) && is_new(edge));
-        let step = shared.and_then(|edge| Some((edge, passing_cost(func, edge.from, limit - cost)?)));
+        let step =
+            shared.and_then(|edge| Some((edge, passing_cost(func, edge.from, limit - cost)?)));
         ways.retain(|&edge| Some(edge) != shared);
         ends.extend(ways.into_iter().map(|edge| (edge, node)));
         let Some((edge, step)) = step else { break };
         (node, cost) = (plan.add_node(edge, node), cost + step);
     }
     let is_jump = |edge: Edge| *func.op(func.terminator(edge.from)) == Op::Jump;
-    ends.retain(|&(edge, _)| is_jump(edge) && frequencies.edge(edge) >= MIN_SHARE * frequencies.block(switch));
+    ends.retain(|&(edge, _)| {
+        is_jump(edge) && frequencies.edge(edge) >= MIN_SHARE * frequencies.block(switch)
+    });
     ends.sort_by(|a, b| frequencies.edge(b.0).total_cmp(&frequencies.edge(a.0)));
     ends.truncate(cx.threshold(EDGES) as usize / func.edges(switch).len());
     let entry = |(edge, node)| Entry { edge, node, outcome: Outcome::RetestsAfter(edge) };

@@ -20,7 +20,13 @@ const MAX_ACCESSES: u32 = 6;
 const MAX_STEPS: u32 = 32;
 
 /// Forwards values to the loads that a block's test reads.
-pub(super) fn forward_tested_loads(func: &mut Function, cx: &mut PassContext, aliases: &Aliases, block: Block, is_header: bool) {
+pub(super) fn forward_tested_loads(
+    func: &mut Function,
+    cx: &mut PassContext,
+    aliases: &Aliases,
+    block: Block,
+    is_header: bool,
+) {
     let Some(tested) = tested_value(func, block) else { return };
     let root = Chain::new(func, tested).root;
     let roots: SmallVec<[Value; 2]> = match func.as_icmp(root) {
@@ -77,19 +83,29 @@ impl Load<'_> {
         }
     }
 
-    fn forward_across_join(&self, func: &mut Function, cx: &mut PassContext, is_header: bool, budget: Budget) {
+    fn forward_across_join(
+        &self,
+        func: &mut Function,
+        cx: &mut PassContext,
+        is_header: bool,
+        budget: Budget,
+    ) {
         let block = func.block_of(self.inst);
         // An address that the block computes must be computed the same way before it.
         let is_local = |value: Value| func.def_block(value) == Some(block);
-        let computation = func.as_inst(self.address).filter(|&i| is_local(i.value()) && !func.op(i).is_phi());
-        if computation.is_some_and(|i| !func.is_speculatable(i) || func.operands(i).iter().any(|&v| is_local(v))) {
+        let computation =
+            func.as_inst(self.address).filter(|&i| is_local(i.value()) && !func.op(i).is_phi());
+        if computation.is_some_and(|i| {
+            !func.is_speculatable(i) || func.operands(i).iter().any(|&v| is_local(v))
+        }) {
             return;
         }
         let on_edge = |&edge: &Edge| {
             let location = self.location(func, func.value_on_edge(self.address, edge));
             (edge, self.value_before(func, &location, edge, budget))
         };
-        let mut values: Vec<(Edge, Option<Value>)> = func.preds(block).iter().map(on_edge).collect();
+        let mut values: Vec<(Edge, Option<Value>)> =
+            func.preds(block).iter().map(on_edge).collect();
         let missing: Vec<Edge> = values.iter().filter(|v| v.1.is_none()).map(|v| v.0).collect();
         // A check before the load may be what makes it safe, and in a loop a reload would only
         // move it to the round before.
@@ -122,7 +138,13 @@ impl Load<'_> {
     }
 
     /// What the memory holds on an edge, going by its source and that one's single predecessors.
-    fn value_before(&self, func: &Function, location: &Location, mut edge: Edge, mut budget: Budget) -> Option<Value> {
+    fn value_before(
+        &self,
+        func: &Function,
+        location: &Location,
+        mut edge: Edge,
+        mut budget: Budget,
+    ) -> Option<Value> {
         loop {
             match self.scan(func, location, Some(func.terminator(edge.from)), &mut budget) {
                 Scan::Found(value) => return Some(value),
@@ -133,7 +155,13 @@ impl Load<'_> {
     }
 
     /// Scans from an instruction to the start of its block.
-    fn scan(&self, func: &Function, location: &Location, last: Option<Inst>, budget: &mut Budget) -> Scan {
+    fn scan(
+        &self,
+        func: &Function,
+        location: &Location,
+        last: Option<Inst>,
+        budget: &mut Budget,
+    ) -> Scan {
         let insts = std::iter::successors(last, |&inst| func.prev_inst(inst));
         for inst in insts.take_while(|&inst| !func.op(inst).is_phi()) {
             let op = func.op(inst);
@@ -141,13 +169,15 @@ impl Load<'_> {
             if budget.steps == 0 || is_access && budget.accesses == 0 {
                 return Scan::Unknown;
             }
-            (budget.steps, budget.accesses) = (budget.steps - 1, budget.accesses - u32::from(is_access));
+            (budget.steps, budget.accesses) =
+                (budget.steps - 1, budget.accesses - u32::from(is_access));
             let held = match *op {
                 Op::Load { volatile: false, .. } => Some(inst.value()),
                 Op::Store { args: [_, value], volatile: false } => Some(value),
                 _ => None,
             };
-            let is_same = |other: Location| self.aliases.overlap(func, &other, location) == Overlap::At(0);
+            let is_same =
+                |other: Location| self.aliases.overlap(func, &other, location) == Overlap::At(0);
             if let Some(value) = held.filter(|&value| func.ty(value) == self.ty)
                 && self.aliases.accessed(func, inst).is_some_and(is_same)
             {

@@ -28,7 +28,9 @@ use jib_ir::{Block, Dominators, Edge, Function, Inst, Op, Value};
 use super::simplify_cfg;
 use crate::analysis::alias::Aliases;
 use crate::analysis::{Effort, Place, Prover, loop_headers};
-use crate::transform::{EdgeFlows, fold_to_edge, remove_trivial_phis, simplify_block, tested_value};
+use crate::transform::{
+    EdgeFlows, fold_to_edge, remove_trivial_phis, simplify_block, tested_value,
+};
 use crate::{Event, Pass, PassContext, Threshold};
 use paths::PathSearch;
 use plan::Plan;
@@ -70,11 +72,15 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
     simplify_cfg::tidy(func, cx);
     for _ in 0..MAX_ROUNDS {
         let order = func.reverse_postorder();
-        let branches = branches_to_examine(func, &order, seen_version);
+        let headers = loop_headers(func, &order);
+        let mut branches = blocks_to_examine(func, &order, seen_version);
+        for &block in branches.iter().filter(|&&block| !headers.contains(block)) {
+            selects::resolve_on_edges(func, cx, block);
+        }
+        branches.retain(|&block| tested_value(func, block).is_some());
         if branches.is_empty() {
             break;
         }
-        let headers = loop_headers(func, &order);
         expose_constants(func, cx, &branches, &headers, stage);
         update_dominators(func, cx, dominators.as_deref());
         dominators = Some(cx.dominators(func));
@@ -95,10 +101,9 @@ fn update_dominators(func: &Function, cx: &PassContext, stale: Option<&Dominator
     }
 }
 
-/// The blocks that test something: at first all, and later those shortly after an edit.
-fn branches_to_examine(func: &Function, order: &[Block], seen_version: Option<u64>) -> Vec<Block> {
-    let branches = order.iter().copied().filter(|&block| tested_value(func, block).is_some());
-    let Some(version) = seen_version else { return branches.collect() };
+/// At first all blocks, and later those shortly after an edit.
+fn blocks_to_examine(func: &Function, order: &[Block], seen_version: Option<u64>) -> Vec<Block> {
+    let Some(version) = seen_version else { return order.to_vec() };
     let mut reach: SecondaryMap<Block, u8> = SecondaryMap::new();
     for &block in order {
         let preds = func.preds(block);
@@ -110,16 +115,21 @@ fn branches_to_examine(func: &Function, order: &[Block], seen_version: Option<u6
             false => inherited.saturating_sub((preds.len() > 1).into()),
         };
     }
-    branches.filter(|&block| reach[block] > 0).collect()
+    order.iter().copied().filter(|&block| reach[block] > 0).collect()
 }
 
 /// Turns tested loads and selects into phis, whose inputs the searches can see.
-fn expose_constants(func: &mut Function, cx: &mut PassContext, branches: &[Block], headers: &EntitySet<Block>, stage: Stage) {
+fn expose_constants(
+    func: &mut Function,
+    cx: &mut PassContext,
+    branches: &[Block],
+    headers: &EntitySet<Block>,
+    stage: Stage,
+) {
     let aliases = Aliases::new(cx.module);
     for &block in branches {
         loads::forward_tested_loads(func, cx, &aliases, block, headers.contains(block));
         if !headers.contains(block) {
-            selects::resolve_on_edges(func, cx, block);
             selects::unfold_tested(func, cx, block);
         }
     }
@@ -128,10 +138,16 @@ fn expose_constants(func: &mut Function, cx: &mut PassContext, branches: &[Block
     }
 }
 
-fn find(func: &Function, cx: &PassContext, branches: &[Block], headers: &EntitySet<Block>, stage: Stage) -> Findings {
+fn find(
+    func: &Function,
+    cx: &PassContext,
+    branches: &[Block],
+    headers: &EntitySet<Block>,
+    stage: Stage,
+) -> Findings {
     let mut findings = Findings::default();
     let mut prover = Prover::new(func, cx, Effort::Cheap);
-    let mut search = PathSearch::new(func, cx, headers, stage);
+    let search = PathSearch::new(func, cx, headers, stage);
     for &block in branches {
         if let Some(edge) = paths::edge_taken(func, &mut prover, Place::End(block), block) {
             findings.certain.push(edge);
@@ -155,7 +171,8 @@ fn apply(func: &mut Function, cx: &mut PassContext, findings: Findings, allowanc
     // Later branches go first, so that a copy of an earlier block inherits their shortcuts.
     for mut plan in plans.into_iter().rev() {
         plan.drop_stale_entries(func);
-        let is_spoilt = plan.entries.is_empty() || plan.blocks().any(|block| copied.contains(block));
+        let is_spoilt =
+            plan.entries.is_empty() || plan.blocks().any(|block| copied.contains(block));
         let loc = func.loc(func.terminator(plan.branch()));
         if is_spoilt || !cx.permit_because(Event::Threaded, loc, || plan.explain(func)) {
             continue;
@@ -187,10 +204,17 @@ fn fold_certain(func: &mut Function, edge: Edge) {
     if let Op::Branch(condition) = *func.op(func.terminator(block))
         && func.def_block(condition) == Some(block)
     {
-        let is_barrier = |inst: Inst| func.op(inst).is_observable() || matches!(func.op(inst), Op::Assume(_));
+        let is_barrier =
+            |inst: Inst| func.op(inst).is_observable() || matches!(func.op(inst), Op::Assume(_));
         let tail = func.insts_reversed(block).skip(1);
-        let certain: Vec<Inst> = tail.take_while(|&inst| !is_barrier(inst) && inst.value() != condition && !func.op(inst).is_phi()).collect();
-        let outside = func.uses(condition).filter(|&usage| func.use_edge(usage).is_some() || func.block_of(usage.user) != block);
+        let certain: Vec<Inst> = tail
+            .take_while(|&inst| {
+                !is_barrier(inst) && inst.value() != condition && !func.op(inst).is_phi()
+            })
+            .collect();
+        let outside = func
+            .uses(condition)
+            .filter(|&usage| func.use_edge(usage).is_some() || func.block_of(usage.user) != block);
         let inside = certain.iter().flat_map(|&user| {
             let indices = (0..).zip(func.operands(user)).filter(|&(_, &value)| value == condition);
             indices.map(move |(index, _)| jib_ir::Use { user, index })

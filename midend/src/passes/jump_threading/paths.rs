@@ -43,7 +43,12 @@ struct Path {
 
 /// The edge that a block must take, judged at a place at its end. A `freeze` that only the branch
 /// reads may as well choose what its operand is known to be.
-pub(super) fn edge_taken(func: &Function, prover: &mut Prover, at: Place, block: Block) -> Option<Edge> {
+pub(super) fn edge_taken(
+    func: &Function,
+    prover: &mut Prover,
+    at: Place,
+    block: Block,
+) -> Option<Edge> {
     if let Op::Branch(frozen) = *func.op(func.terminator(block))
         && let Some(&Op::Freeze(condition)) = func.as_op(frozen)
         && func.has_one_use(frozen)
@@ -55,7 +60,12 @@ pub(super) fn edge_taken(func: &Function, prover: &mut Prover, at: Place, block:
 }
 
 impl<'a> PathSearch<'a> {
-    pub(super) fn new(func: &'a Function, cx: &'a PassContext<'a>, headers: &'a EntitySet<Block>, stage: Stage) -> Self {
+    pub(super) fn new(
+        func: &'a Function,
+        cx: &'a PassContext<'a>,
+        headers: &'a EntitySet<Block>,
+        stage: Stage,
+    ) -> Self {
         Self { func, cx, headers, stage }
     }
 
@@ -79,12 +89,18 @@ impl<'a> PathSearch<'a> {
                 if path.cost > 0 && never_runs(func, self.cx, edge) {
                     continue;
                 }
-                let inputs: Values = path.inputs.iter().map(|&v| func.value_on_edge(v, edge)).collect();
+                let inputs: Values =
+                    path.inputs.iter().map(|&v| func.value_on_edge(v, edge)).collect();
                 // The only edge into a block teaches nothing that was not asked after it.
-                let taken = (edges.len() > 1).then(|| self.decide(prover, &mut chain, &path, edge, &inputs, branch));
+                let taken = (edges.len() > 1)
+                    .then(|| self.decide(prover, &mut chain, &path, edge, &inputs, branch));
                 match taken.flatten() {
                     Some(taken) if self.may_thread(taken) => {
-                        plan.entries.push(Entry { edge, node: path.node, outcome: Outcome::Takes(taken) });
+                        plan.entries.push(Entry {
+                            edge,
+                            node: path.node,
+                            outcome: Outcome::Takes(taken),
+                        });
                     }
                     Some(_) => {}
                     None => pending.extend(self.extend(&mut plan, &path, edge, &inputs, limit)),
@@ -107,7 +123,15 @@ impl<'a> PathSearch<'a> {
     }
 
     /// The edge that the branch takes after `edge` and `path`.
-    fn decide(&self, prover: &mut Prover, chain: &mut TestChain, path: &Path, edge: Edge, inputs: &[Value], branch: Block) -> Option<Edge> {
+    fn decide(
+        &self,
+        prover: &mut Prover,
+        chain: &mut TestChain,
+        path: &Path,
+        edge: Edge,
+        inputs: &[Value],
+        branch: Block,
+    ) -> Option<Edge> {
         let func = self.func;
         if path.node == 0
             && let Some(taken) = chain.edge_for(func, func.value_on_edge(chain.root(), edge))
@@ -117,7 +141,8 @@ impl<'a> PathSearch<'a> {
         if !inputs.iter().zip(&path.inputs).any(|(&input, &old)| self.is_promising(input, old)) {
             return None;
         }
-        let edges: SmallVec<[Edge; 5]> = std::iter::once(edge).chain(path.edges.iter().copied()).collect();
+        let edges: SmallVec<[Edge; 5]> =
+            std::iter::once(edge).chain(path.edges.iter().copied()).collect();
         edge_taken(func, prover, Place::Path(&edges), branch)
     }
 
@@ -134,7 +159,8 @@ impl<'a> PathSearch<'a> {
         let tests = func.users(input).take(MAX_USES).filter(|&user| match func.op(user) {
             Op::Icmp(..) | Op::Branch(_) | Op::Switch(..) | Op::Check(..) | Op::Assume(_) => true,
             Op::Binary(..) | Op::Cast(..) | Op::Select(_) | Op::Freeze(_) => {
-                let is_test = |next| matches!(func.op(next), Op::Icmp(..) | Op::Branch(_) | Op::Switch(..));
+                let is_test =
+                    |next| matches!(func.op(next), Op::Icmp(..) | Op::Branch(_) | Op::Switch(..));
                 func.users(user.value()).take(2).any(is_test)
             }
             _ => false,
@@ -142,7 +168,9 @@ impl<'a> PathSearch<'a> {
         func.use_count(input) > MAX_USES
             || tests.count() >= needed
             || func.ty(input) == Type::I1
-            || is_phi_input && has_range(func.ty(input)) && (!range_of(func, input).is_full() || func.as_op(input).is_some_and(Op::is_pure))
+            || is_phi_input
+                && has_range(func.ty(input))
+                && (!range_of(func, input).is_full() || func.as_op(input).is_some_and(Op::is_pure))
     }
 
     /// Whether a path may jump along this edge without spoiling a loop.
@@ -151,15 +179,25 @@ impl<'a> PathSearch<'a> {
         if self.headers.contains(taken.from) {
             // Only a path that leaves the loop at once cannot become a second way into it.
             let cycles = self.cx.cycles(self.func);
-            return cycles.innermost(taken.from).is_some_and(|cycle| !cycles.contains(cycle, target));
+            return cycles
+                .innermost(taken.from)
+                .is_some_and(|cycle| !cycles.contains(cycle, target));
         }
         self.stage == Stage::Last || !self.headers.contains(target)
     }
 
     /// The path with the source of `edge` put in front, if that may be copied and could help.
-    fn extend(&self, plan: &mut Plan, path: &Path, edge: Edge, inputs: &[Value], limit: u32) -> Option<Path> {
+    fn extend(
+        &self,
+        plan: &mut Plan,
+        path: &Path,
+        edge: Edge,
+        inputs: &[Value],
+        limit: u32,
+    ) -> Option<Path> {
         let func = self.func;
-        let is_at_header = self.headers.contains(edge.from) || self.headers.contains(func.target(edge));
+        let is_at_header =
+            self.headers.contains(edge.from) || self.headers.contains(func.target(edge));
         let is_too_long = path.edges.len() + 1 >= self.cx.threshold(PATH_BLOCKS) as usize;
         if is_at_header || is_too_long || edge.from == func.entry() {
             return None;
@@ -185,18 +223,23 @@ impl<'a> PathSearch<'a> {
     /// Adds the inputs of one value, and says whether they could decide it.
     fn add_inputs(&self, block: Block, value: Value, depth: u32, inputs: &mut Values) -> bool {
         let func = self.func;
-        let op = func.as_op(value).filter(|op| func.def_block(value) == Some(block) && !op.is_phi());
+        let op =
+            func.as_op(value).filter(|op| func.def_block(value) == Some(block) && !op.is_phi());
         let Some(op) = op else {
             if func.as_const(value).is_none() && !inputs.contains(&value) {
                 inputs.push(value);
             }
             return true;
         };
-        if depth == 0 || !op.is_pure() || matches!(op, Op::Fcmp(..)) && func.as_const(op.operands()[1]).is_none() {
+        if depth == 0
+            || !op.is_pure()
+            || matches!(op, Op::Fcmp(..)) && func.as_const(op.operands()[1]).is_none()
+        {
             return false;
         }
         let before = inputs.len();
-        let known = op.operands().iter().filter(|&&v| self.add_inputs(block, v, depth - 1, inputs)).count();
+        let known =
+            op.operands().iter().filter(|&&v| self.add_inputs(block, v, depth - 1, inputs)).count();
         let one_is_enough = matches!(op, Op::Select(_) | Op::Binary(BinOp::And | BinOp::Or, _));
         let could_decide = known == op.operands().len() || one_is_enough && inputs.len() > before;
         if !could_decide {
@@ -211,18 +254,27 @@ impl<'a> PathSearch<'a> {
         let (func, branch) = (self.func, plan.branch());
         let Op::Branch(condition) = *func.op(func.terminator(branch)) else { return };
         let is_near_header = func.succs(branch).any(|succ| self.headers.contains(succ));
-        if func.preds(branch).len() < 2 || self.headers.contains(branch) || is_near_header && self.stage != Stage::Last {
+        if func.preds(branch).len() < 2
+            || self.headers.contains(branch)
+            || is_near_header && self.stage != Stage::Last
+        {
             return;
         }
-        let sides = func.as_binary(condition, BinOp::Xor).filter(|_| func.def_block(condition) == Some(branch));
+        let sides = func
+            .as_binary(condition, BinOp::Xor)
+            .filter(|_| func.def_block(condition) == Some(branch));
         for &edge in func.preds(branch) {
-            let on_edge = |value| Some(func.value_on_edge(value, edge)).filter(|&input| input != value);
+            let on_edge =
+                |value| Some(func.value_on_edge(value, edge)).filter(|&input| input != value);
             let is_comparison = |value: Value| {
                 let value = func.as_cast(value, CastOp::ZExt).unwrap_or(value);
-                matches!(func.as_op(value), Some(Op::Icmp(..) | Op::Fcmp(..))) && func.def_block(value) == Some(edge.from)
+                matches!(func.as_op(value), Some(Op::Icmp(..) | Op::Fcmp(..)))
+                    && func.def_block(value) == Some(edge.from)
             };
-            let compares = func.edges(edge.from).len() == 1 && on_edge(chain.root()).is_some_and(is_comparison);
-            let knows_a_side = sides.into_iter().flatten().filter_map(on_edge).any(|v| func.as_int(v).is_some());
+            let compares = func.edges(edge.from).len() == 1
+                && on_edge(chain.root()).is_some_and(is_comparison);
+            let knows_a_side =
+                sides.into_iter().flatten().filter_map(on_edge).any(|v| func.as_int(v).is_some());
             if (compares || knows_a_side) && (cost == 0 || !never_runs(func, self.cx, edge)) {
                 plan.entries.push(Entry { edge, node: 0, outcome: Outcome::RetestsAfter(edge) });
             }

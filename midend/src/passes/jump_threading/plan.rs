@@ -81,8 +81,10 @@ impl Plan {
     pub(super) fn drop_stale_entries(&mut self, func: &Function) {
         let enters = |edge: Edge, node: usize| func.target(edge) == self.nodes[node].block;
         let links = |(node, _): (usize, Outcome)| &self.nodes[node].links;
-        let is_whole = self.copies().into_iter().flat_map(links).all(|&(edge, to)| enters(edge, to));
-        let entries = self.entries.iter().filter(|entry| is_whole && enters(entry.edge, entry.node));
+        let is_whole =
+            self.copies().into_iter().flat_map(links).all(|&(edge, to)| enters(edge, to));
+        let entries =
+            self.entries.iter().filter(|entry| is_whole && enters(entry.edge, entry.node));
         self.entries = entries.copied().collect();
     }
 
@@ -109,13 +111,19 @@ impl Plan {
 }
 
 /// Drops the coldest plans until the rest fit into the allowance, and charges those to it.
-pub(super) fn fit_allowance(func: &Function, cx: &PassContext, plans: &mut Vec<Plan>, allowance: &mut usize) {
+pub(super) fn fit_allowance(
+    func: &Function,
+    cx: &PassContext,
+    plans: &mut Vec<Plan>,
+    allowance: &mut usize,
+) {
     let growths: Vec<usize> = plans.iter().map(|plan| plan.growth(func)).collect();
     let mut ranking: Vec<usize> = (0..plans.len()).collect();
     if growths.iter().sum::<usize>() > *allowance {
         let frequencies = cx.frequencies(func);
         let heat = |plan: &Plan| plan.entries.iter().map(|e| frequencies.edge(e.edge)).sum::<f64>();
-        let gains: Vec<f64> = plans.iter().zip(&growths).map(|(p, &g)| heat(p) / g as f64).collect();
+        let gains: Vec<f64> =
+            plans.iter().zip(&growths).map(|(p, &g)| heat(p) / g as f64).collect();
         ranking.sort_by(|&a, &b| gains[b].total_cmp(&gains[a]));
     }
     for index in ranking {
@@ -145,7 +153,12 @@ pub(super) fn branch_cost(func: &Function, block: Block, limit: u32) -> Option<u
 }
 
 /// `dying` has an entry for each use that will not be copied.
-fn body_cost(func: &Function, block: Block, limit: u32, mut dying: SmallVec<[Value; 8]>) -> Option<u32> {
+fn body_cost(
+    func: &Function,
+    block: Block,
+    limit: u32,
+    mut dying: SmallVec<[Value; 8]>,
+) -> Option<u32> {
     /// Bounds the work on a long block of free instructions.
     const MAX_FREE: usize = 24;
     let mut total = 0;

@@ -26,7 +26,8 @@ pub(super) fn move_counts(func: &mut Function, plan: &Plan, flows: &mut EdgeFlow
         match entry.outcome {
             Outcome::Takes(edge) => losses.push((edge, flow * arrivals[entry.node])),
             Outcome::RetestsAfter(_) => {
-                losses.extend(func.edges(branch).map(|edge| (edge, flow * share(func, flows, edge))));
+                losses
+                    .extend(func.edges(branch).map(|edge| (edge, flow * share(func, flows, edge))));
             }
         }
     }
@@ -79,10 +80,15 @@ pub(super) fn pass_hint_back(func: &mut Function, plan: &Plan) {
     for entry in plan.entries.iter().filter(|entry| entry.node == 0) {
         let Outcome::Takes(taken) = entry.outcome else { continue };
         let weight = u64::from(func.weight(taken).unwrap_or(0));
-        let mut climb = successors(Some(entry.edge), |edge| func.single_pred(edge.from)).take(MAX_CLIMB);
+        let mut climb =
+            successors(Some(entry.edge), |edge| func.single_pred(edge.from)).take(MAX_CLIMB);
         let Some(cause) = climb.find(|edge| func.edges(edge.from).len() > 1) else { continue };
         let is_two_way = |block| matches!(func.op(func.terminator(block)), Op::Branch(_));
-        if 2 * weight < total && is_two_way(branch) && is_two_way(cause.from) && !func.has_weights(cause.from) {
+        if 2 * weight < total
+            && is_two_way(branch)
+            && is_two_way(cause.from)
+            && !func.has_weights(cause.from)
+        {
             let mut weights = [total - weight; 2];
             weights[cause.index as usize] = weight;
             func.set_weights(cause.from, &weights);

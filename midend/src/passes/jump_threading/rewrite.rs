@@ -21,8 +21,11 @@ pub(super) fn carry_out(func: &mut Function, plan: &Plan) -> Vec<Block> {
     let copies: Vec<Block> = maps.iter().zip(&originals).map(|(map, &b)| map.block(b)).collect();
     let copy_of = |key: (usize, Outcome)| copies[wanted.get_index_of(&key).expect("it is wanted")];
 
-    let shortcuts: FxHashMap<Edge, Block> =
-        plan.entries.iter().map(|entry| (entry.edge, copy_of((entry.node, entry.outcome)))).collect();
+    let shortcuts: FxHashMap<Edge, Block> = plan
+        .entries
+        .iter()
+        .map(|entry| (entry.edge, copy_of((entry.node, entry.outcome))))
+        .collect();
     for ((&(node, outcome), models), &copy) in wanted.iter().zip(&models).zip(&copies) {
         for (edge, model) in func.edges(copy).zip(models) {
             let link = plan.nodes[node].links.iter().find(|link| link.0 == *model);
@@ -38,7 +41,8 @@ pub(super) fn carry_out(func: &mut Function, plan: &Plan) -> Vec<Block> {
             func.redirect_edge(entry.edge, shortcuts[&entry.edge], &func.edge_inputs(entry.edge));
         }
     }
-    let distinct: Vec<Block> = originals.into_iter().collect::<IndexSet<Block>>().into_iter().collect();
+    let distinct: Vec<Block> =
+        originals.into_iter().collect::<IndexSet<Block>>().into_iter().collect();
     repair_ssa(func, &distinct, &maps.iter().collect::<Vec<&CopyMap>>());
     copies
 }

@@ -2,8 +2,8 @@
 
 use jib_ir::{Block, Builder, Edge, Function, Inst, Op, Value};
 
-use super::plan::branch_cost;
 use super::paths::COPY_COST;
+use super::plan::branch_cost;
 use super::test_chain::{Chain, TestChain};
 use crate::pattern::Pattern;
 use crate::{Event, PassContext};
@@ -17,7 +17,8 @@ const MAX_SCAN: usize = 16;
 pub(super) fn unfold_tested(func: &mut Function, cx: &mut PassContext, block: Block) {
     let Some(mut chain) = TestChain::new(func, block) else { return };
     let phi = chain.root();
-    let Some(Op::Phi(inputs)) = func.as_op(phi).filter(|_| func.def_block(phi) == Some(block)) else {
+    let Some(Op::Phi(inputs)) = func.as_op(phi).filter(|_| func.def_block(phi) == Some(block))
+    else {
         return;
     };
     let mut edges: Vec<Edge> = Vec::new();
@@ -34,7 +35,8 @@ pub(super) fn unfold_tested(func: &mut Function, cx: &mut PassContext, block: Bl
         return;
     }
     // Poison is harmless until it is tested, which the program may stop short of.
-    let may_stop = chain.is_frozen(func) || func.body(block).any(|inst| func.op(inst).is_observable());
+    let may_stop =
+        chain.is_frozen(func) || func.body(block).any(|inst| func.op(inst).is_observable());
     for edge in edges {
         unfold(func, cx, phi, edge, may_stop);
     }
@@ -44,7 +46,9 @@ pub(super) fn unfold_tested(func: &mut Function, cx: &mut PassContext, block: Bl
 pub(super) fn is_choice_of_constants(func: &Function, value: Value) -> bool {
     fn has_constant_arm(func: &Function, value: Value, depth: u32) -> bool {
         func.as_select(value).filter(|_| func.has_one_use(value)).is_some_and(|[_, arms @ ..]| {
-            let is_constant = |arm| func.as_int(arm).is_some() || depth > 0 && has_constant_arm(func, arm, depth - 1);
+            let is_constant = |arm| {
+                func.as_int(arm).is_some() || depth > 0 && has_constant_arm(func, arm, depth - 1)
+            };
             arms.into_iter().any(is_constant)
         })
     }
@@ -53,12 +57,21 @@ pub(super) fn is_choice_of_constants(func: &Function, value: Value) -> bool {
 
 /// Replaces the select that a phi reads on an edge by a branch with an edge for each arm. A
 /// select on poison is only poison, but a branch on it is undefined, hence `needs_freeze`.
-pub(super) fn unfold(func: &mut Function, cx: &mut PassContext, phi: Value, edge: Edge, needs_freeze: bool) {
+pub(super) fn unfold(
+    func: &mut Function,
+    cx: &mut PassContext,
+    phi: Value,
+    edge: Edge,
+    needs_freeze: bool,
+) {
     // Another phi's select may have been unfolded on this edge already.
     let is_current = func.def_block(phi) == Some(func.target(edge));
     let select = func.value_on_edge(phi, edge);
-    let Some([condition, arms @ ..]) = func.as_select(select).filter(|_| is_current) else { return };
-    let [phi, select] = [phi, select].map(|value| func.as_inst(value).expect("both are instructions"));
+    let Some([condition, arms @ ..]) = func.as_select(select).filter(|_| is_current) else {
+        return;
+    };
+    let [phi, select] =
+        [phi, select].map(|value| func.as_inst(value).expect("both are instructions"));
     if !cx.permit(Event::Other("selects unfolded"), func.loc(select)) {
         return;
     }
@@ -93,16 +106,24 @@ pub(super) fn resolve_on_edges(func: &mut Function, cx: &mut PassContext, block:
 fn choices_on_edges(func: &Function, select: Inst) -> Option<Vec<Option<bool>>> {
     let block = func.block_of(select);
     let [condition, arms @ ..] = func.as_select(select.value())?;
-    let is_phi_here = |v: Value| func.def_block(v) == Some(block) && func.as_op(v).is_some_and(Op::is_phi);
+    let is_phi_here =
+        |v: Value| func.def_block(v) == Some(block) && func.as_op(v).is_some_and(Op::is_phi);
     let chain = Chain::new(func, condition);
-    let are_arms_ready = arms.iter().all(|&arm| func.def_block(arm) != Some(block) || is_phi_here(arm));
-    if !is_phi_here(chain.root) || !are_arms_ready || chain.steps().any(|step| !func.is_speculatable(step)) {
+    let are_arms_ready =
+        arms.iter().all(|&arm| func.def_block(arm) != Some(block) || is_phi_here(arm));
+    if !is_phi_here(chain.root)
+        || !are_arms_ready
+        || chain.steps().any(|step| !func.is_speculatable(step))
+    {
         return None;
     }
     let choose = |&edge: &Edge| chain.evaluate(func, func.value_on_edge(chain.root, edge));
-    let choices: Vec<Option<bool>> = func.preds(block).iter().map(|edge| choose(edge).map(|c| !c.is_zero())).collect();
+    let choices: Vec<Option<bool>> =
+        func.preds(block).iter().map(|edge| choose(edge).map(|c| !c.is_zero())).collect();
     let mut unknown = func.preds(block).iter().zip(&choices).filter(|(_, choice)| choice.is_none());
-    let is_cheap = unknown.next().is_none_or(|(edge, _)| func.edges(edge.from).len() == 1 && choices.len() > 1);
+    let is_cheap = unknown
+        .next()
+        .is_none_or(|(edge, _)| func.edges(edge.from).len() == 1 && choices.len() > 1);
     (is_cheap && unknown.next().is_none()).then_some(choices)
 }
 
@@ -116,8 +137,9 @@ fn replace_by_phi(func: &mut Function, select: Inst, choices: &[Option<bool>]) {
             Some(holds) => func.value_on_edge(if holds { if_true } else { if_false }, edge),
             None => {
                 let mut map = jib_ir::CopyMap::default();
-                func.phis(block).for_each(|phi| map.set_value(phi.value(), func.phi_input(phi, edge)));
-                chain.steps().for_each(|step| drop(func.copy_inst(step, edge.from, &mut map)));
+                func.phis(block)
+                    .for_each(|phi| map.set_value(phi.value(), func.phi_input(phi, edge)));
+                chain.steps().for_each(|step| _ = func.copy_inst(step, edge.from, &mut map));
                 func.copy_inst(select, edge.from, &mut map).value()
             }
         });

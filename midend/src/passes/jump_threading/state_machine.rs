@@ -50,8 +50,10 @@ pub(super) fn plan(func: &Function, cx: &PassContext, branch: Block) -> Option<P
 /// Turns the selects that choose between states into branches, so that each path has a constant.
 pub(super) fn unfold_selects(func: &mut Function, cx: &mut PassContext, branches: &[Block]) {
     for _ in 0..MAX_SELECT_DEPTH {
-        let is_switch = |&&block: &&Block| matches!(func.op(func.terminator(block)), Op::Switch(..));
-        let machines = branches.iter().filter(is_switch).filter_map(|&block| search(func, cx, block));
+        let is_switch =
+            |&&block: &&Block| matches!(func.op(func.terminator(block)), Op::Switch(..));
+        let machines =
+            branches.iter().filter(is_switch).filter_map(|&block| search(func, cx, block));
         let choices: Vec<(Value, Edge)> = machines.flat_map(|found| found.choices).collect();
         if choices.is_empty() {
             break;
@@ -81,14 +83,20 @@ fn search(func: &Function, cx: &PassContext, branch: Block) -> Option<Found> {
     let mut chain = TestChain::new(func, branch)?;
     let Op::Phi(inputs) = func.as_op(chain.root())? else { return None };
     let could_be_state = |&input: &Value| {
-        func.as_int(input).is_some() || matches!(func.as_op(input), Some(Op::Phi(_) | Op::Select(_)))
+        func.as_int(input).is_some()
+            || matches!(func.as_op(input), Some(Op::Phi(_) | Op::Select(_)))
     };
     let is_switch = matches!(func.op(func.terminator(branch)), Op::Switch(..));
-    if !if is_switch { inputs.iter().any(could_be_state) } else { inputs.iter().all(could_be_state) } {
+    if !if is_switch {
+        inputs.iter().any(could_be_state)
+    } else {
+        inputs.iter().all(could_be_state)
+    } {
         return None;
     }
     let (cycles, dominators) = (cx.cycles(func), cx.dominators(func));
-    let cycle = cycles.innermost(func.def_block(chain.root())?).filter(|&c| cycles.contains(c, branch))?;
+    let cycle =
+        cycles.innermost(func.def_block(chain.root())?).filter(|&c| cycles.contains(c, branch))?;
     let (limit, max_length) = (cx.threshold(COPY_COST), cx.threshold(PATH_BLOCKS));
     let cost = branch_cost(func, branch, limit)?;
 
@@ -102,7 +110,10 @@ fn search(func: &Function, cx: &PassContext, branch: Block) -> Option<Found> {
         visits = visits.checked_sub(edges.len())?;
         for &edge in edges {
             let state = func.value_on_edge(merged, edge);
-            let unchanged = || (state == chain.root() && !chain.is_frozen(func)).then(|| case_around(func, &dominators, branch, edge))?;
+            let unchanged = || {
+                (state == chain.root() && !chain.is_frozen(func))
+                    .then(|| case_around(func, &dominators, branch, edge))?
+            };
             if let Some(taken) = unchanged().or_else(|| chain.edge_for(func, state)) {
                 plan.entries.push(Entry { edge, node, outcome: Outcome::Takes(taken) });
             } else if state != merged && selects::is_choice_of_constants(func, state) {
@@ -125,7 +136,8 @@ fn search(func: &Function, cx: &PassContext, branch: Block) -> Option<Found> {
         }
     }
     // A two-way test is too cheap to copy a loop for, unless it goes altogether.
-    let is_worthwhile = (is_switch || is_complete) && carries_state(&cycles, cycle, &plan, &choices);
+    let is_worthwhile =
+        (is_switch || is_complete) && carries_state(&cycles, cycle, &plan, &choices);
     is_worthwhile.then(|| Found { plan, choices, loop_blocks: cycles.blocks(cycle).to_vec() })
 }
 
@@ -139,7 +151,12 @@ fn carries_state(cycles: &Cycles, cycle: Cycle, plan: &Plan, choices: &[(Value, 
 
 /// The edge of the dispatch that control has last taken when it is on `edge`. If the state has not
 /// changed since, the dispatch will do the same again.
-fn case_around(func: &Function, dominators: &Dominators, dispatch: Block, edge: Edge) -> Option<Edge> {
+fn case_around(
+    func: &Function,
+    dominators: &Dominators,
+    dispatch: Block,
+    edge: Edge,
+) -> Option<Edge> {
     if edge.from == dispatch {
         return Some(edge);
     }

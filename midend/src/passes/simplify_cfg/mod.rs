@@ -82,8 +82,10 @@ fn fold_terminator(func: &mut Function, cx: &mut PassContext, block: Block) {
 fn drop_negation(func: &mut Function, block: Block) {
     let branch = func.terminator(block);
     if let Op::Branch(negation) = *func.op(branch)
-        && let Some(&Op::Binary(BinOp::Xor, [condition, mask])) = func.as_op(negation)
-        && func.as_int(mask).is_some_and(|mask| !mask.is_zero())
+        && let Some(&Op::Binary(BinOp::Xor, [left, right])) = func.as_op(negation)
+        && let Some((condition, _)) = [(left, right), (right, left)]
+            .into_iter()
+            .find(|&(_, mask)| func.as_int(mask).is_some_and(|mask| !mask.is_zero()))
     {
         func.set_operand(branch, 0, condition);
         func.swap_branch_edges(block);
