@@ -39,6 +39,10 @@ pub fn link(settings: &Settings, objects: &[PathBuf], program: &Path) -> Result<
     if settings.is_run_at_once {
         command.args(["-Wl,--as-needed", "-lm"]);
     }
+    // Our code needs nothing of the shared libgcc, and reading it is a quarter of a small link.
+    if is_closed(settings) {
+        command.arg("-static-libgcc");
+    }
     output::replace(program, |draft| run(command.arg("-o").arg(draft)))
 }
 
@@ -53,15 +57,7 @@ pub fn ask(settings: &Settings, question: &OsStr) -> Result<()> {
 /// The C library does name some: a program can replace `malloc`, or define `opterr`. All of those
 /// are reserved names or ones that the library itself exports, as the copy on this machine tells.
 pub fn outside_names(settings: &Settings) -> Option<impl Fn(&str) -> bool> {
-    let is_closed = settings.inputs.iter().all(|input| match input {
-        Input::Source(_) => true,
-        Input::Object(_) => false,
-        Input::LinkerFlag(flag) => CLOSED_FLAGS.iter().any(|closed| flag == closed),
-    });
-    if !is_closed
-        || settings.preprocessor.sysroot.is_some()
-        || std::env::var_os(DRIVER_VARIABLE).is_some()
-    {
+    if !is_closed(settings) {
         return None;
     }
     // SAFETY: loading libm has no effect on this program. A search in it covers libc too.
@@ -71,6 +67,18 @@ pub fn outside_names(settings: &Settings) -> Option<impl Fn(&str) -> bool> {
         let is_exported = |name: CString| unsafe { !libc::dlsym(library, name.as_ptr()).is_null() };
         name == "main" || name.starts_with('_') || CString::new(name).map_or(true, is_exported)
     })
+}
+
+/// Whether the sources and the system's usual C library are the whole program.
+fn is_closed(settings: &Settings) -> bool {
+    let adds_nothing = |input: &Input| match input {
+        Input::Source(_) => true,
+        Input::Object(_) => false,
+        Input::LinkerFlag(flag) => CLOSED_FLAGS.iter().any(|closed| flag == closed),
+    };
+    settings.inputs.iter().all(adds_nothing)
+        && settings.preprocessor.sysroot.is_none()
+        && std::env::var_os(DRIVER_VARIABLE).is_none()
 }
 
 fn driver(settings: &Settings) -> Result<Command> {

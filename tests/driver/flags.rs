@@ -122,6 +122,16 @@ fn emitted_ir_builds_the_same_program() {
 }
 
 #[test]
+fn inlining_can_be_turned_off() {
+    let folder = Folder::with(&[(
+        "t.c",
+        "static int next(int x) { return x ^ 1; } int f(int x) { return next(x); }",
+    )]);
+    assert!(!folder.run("jibc -O2 --emit=ir t.c").contains("@next"));
+    assert!(folder.run("jibc -O2 -fno-inline --emit=ir t.c").contains("@next"));
+}
+
+#[test]
 fn objects_do_not_depend_on_the_number_of_threads() {
     let functions = (0..60).map(|n| {
         format!("int f{n}(int a[9], int i) {{ while (a[i] < {n}) i += a[i]; return i; }}\n")
