@@ -14,6 +14,6 @@ int main(int argc, char **argv) {
         lua_pushinteger(lua, scale);
         status = lua_pcall(lua, 2, 0, 0);
     }
-    require(status == LUA_OK, lua_tostring(lua, -1));
+    require(status == LUA_OK, status == LUA_OK ? "" : lua_tostring(lua, -1));
     lua_close(lua);
 }
