@@ -31,6 +31,7 @@ pub fn compile(
     drop(syntax);
     // Code that was skipped makes warnings about the rest unreliable.
     diagnostics.extend(found.into_iter().filter(|found| is_well_formed || found.is_error()));
+    diagnostics.sort_by_cached_key(|diagnostic| sources.reading_order(diagnostic.primary.span));
     (unit.filter(|_| is_well_formed).map(|unit| lower(unit, &names, sources, options)), diagnostics)
 }
 

@@ -64,7 +64,12 @@ pub fn check(
     for item in &unit.items {
         checker.external_declaration(item);
     }
-    checker.finish()
+    let (unit, mut diagnostics) = checker.finish();
+    if unit.is_none() {
+        // The use of a name may be in the very code that is wrong.
+        diagnostics.retain(|found| !found.warning_name.is_some_and(|name| name.starts_with("unused")));
+    }
+    (unit, diagnostics)
 }
 
 /// The answer to `__has_builtin(name)`, `__has_attribute(name)` or `__has_feature(name)`.

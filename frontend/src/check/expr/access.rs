@@ -80,7 +80,7 @@ impl Checker<'_> {
             let error = Diagnostic::error(member.span, message);
             self.report(self.with_suggestion(error, member.name, self.member_names(id)));
         } else {
-            self.incomplete(ty.unqualified(), member.span, "a member is taken from the");
+            self.incomplete(ty.unqualified(), member.span, "member access into the");
         }
         None
     }

@@ -79,7 +79,7 @@ impl Checker<'_> {
     }
 
     /// The place that `target` is, if it may be assigned to (C17 6.3.2.1p1).
-    fn modifiable(&mut self, target: Operand, is_read: bool) -> Option<PlaceId> {
+    pub fn modifiable(&mut self, target: Operand, is_read: bool) -> Option<PlaceId> {
         let ty = self.type_of_operand(target);
         if self.types.is_error(ty) {
             return None;

@@ -91,7 +91,7 @@ impl Checker<'_> {
                 self.convert(value, ty),
             ),
             Flaw::Impossible => (
-                Diagnostic::error(span, format!("incompatible types in {action}")),
+                Diagnostic::error(span, format!("{action} is not allowed")),
                 self.invalid(span),
             ),
         };

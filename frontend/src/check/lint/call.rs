@@ -3,7 +3,7 @@
 use jib_syntax::Diagnostic;
 
 use crate::check::Checker;
-use crate::tree::{ExprId, ExprKind};
+use crate::tree::{ExprId, ExprKind, PlaceKind};
 use crate::types::{FloatKind, IntKind, Length, Parameter, SignatureId, StatedLength, Type};
 
 /// One argument that a format asks for.
@@ -125,7 +125,9 @@ impl Checker<'_> {
         let is_flexible = length <= 1 && self.field_of(array).is_some_and(|(_, is_last)| is_last);
         let is_same_element =
             self.types.compatible_unqualified(element, self.types.pointee(parameter.ty)?);
-        if i128::from(length) < stated && is_same_element && !is_flexible {
+        // The rows that follow a row may be meant too.
+        let is_row = matches!(self.body[array].kind, PlaceKind::Element { .. });
+        if i128::from(length) < stated && is_same_element && !is_flexible && !is_row {
             let message =
                 format!("the array has {length} elements, but the parameter states {stated}");
             let warning = Diagnostic::warning("array-argument", self.body[argument].span, message);

@@ -276,6 +276,9 @@ impl Checker<'_> {
         let is_empty = self.string_text(asm.template).is_some_and(|text| text.trim().is_empty());
         let operands = asm.outputs.iter().chain(&asm.inputs).map(|&operand| self.operand(operand));
         let operands: Vec<_> = operands.collect();
+        for &output in &operands[..asm.outputs.len()] {
+            self.modifiable(output, false);
+        }
         // An input may be tied to an output, and so be copied to it.
         let statement = if is_empty && (asm.outputs.is_empty() || asm.inputs.is_empty()) {
             let effects: Vec<_> =

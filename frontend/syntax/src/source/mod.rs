@@ -186,7 +186,7 @@ impl SourceMap {
     }
 
     /// A key that sorts places in the order in which the preprocessor read them.
-    pub(crate) fn reading_order(&self, span: Span) -> Vec<u32> {
+    pub fn reading_order(&self, span: Span) -> Vec<u32> {
         let places = std::iter::once(span).chain(self.include_trace(span));
         let mut key: Vec<_> = places.map(|place| self.outermost(place.start)).collect();
         key.reverse();
