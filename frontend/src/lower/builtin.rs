@@ -35,7 +35,7 @@ impl Lowering<'_> {
                 let overflowed = self.overflow(op, arguments, &values);
                 self.ir.resize(overflowed, self.ir_type(ty), false)
             }
-            Builtin::Alloca => self.allocate(values[0], 16),
+            Builtin::Alloca => self.alloca(values[0]),
             Builtin::FrameAddress => self.ir.intrinsic(Intrinsic::FrameAddress, &[], IrType::PTR),
             Builtin::ReturnAddress => self.ir.intrinsic(Intrinsic::ReturnAddress, &[], IrType::PTR),
             Builtin::VaArg => return self.va_arg(values[0], ty, destination),

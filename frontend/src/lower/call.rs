@@ -35,7 +35,9 @@ impl Lowering<'_> {
         let signature = self.shared_signature(target, convention.signature);
         let mark = attributes.contains(Attributes::RETURNS_TWICE).then(|| self.side_stack_mark());
         let result = self.ir.call(target, signature, &values);
-        mark.into_iter().for_each(|mark| self.release_side_stack(mark));
+        if let Some(mark) = mark {
+            self.release_side_stack(mark);
+        }
         if let Some(symbol) = symbol.filter(|_| attributes.contains(Attributes::NORETURN)) {
             self.after_noreturn_call(symbol);
         }

@@ -5,6 +5,7 @@ use jib_ir::{Attributes, Block, Builder, Function, Inst, Op, ParamFacts, Type as
 use jib_syntax::Span;
 
 use super::abi::{Argument, Class, Convention};
+use super::side_stack::Allocations;
 use super::symbols::array_alignment;
 use super::{Context, scalar_type};
 use crate::tree::{Body, LabelId, LocalId, SymbolId};
@@ -30,7 +31,7 @@ pub(super) fn lower(context: &Context, id: SymbolId, body: &Body) -> Function {
         has_left: false,
         update: None,
         dispatch: None,
-        uses_side_stack: false,
+        allocations: Allocations::default(),
     };
     lowering.at(symbol.span);
     lowering.receive_arguments(&convention.arguments);
@@ -59,7 +60,7 @@ pub(super) struct Lowering<'a> {
     pub update: Option<(Value, Value)>,
     /// The phi of the block that all computed jumps go through.
     pub dispatch: Option<Inst>,
-    pub uses_side_stack: bool,
+    pub allocations: Allocations,
 }
 
 /// Where a local lives. For a variable-length array, the slot holds the array's address.
@@ -213,8 +214,6 @@ impl Lowering<'_> {
             let zero = prologue.int(ty, 0);
             prologue.store(self.locals[local].address.expect("it has been used"), zero);
         }
-        if self.uses_side_stack {
-            self.context.side_stack.restore_on_return(prologue);
-        }
+        self.allocations.free_on_return(&self.context.side_stack, prologue);
     }
 }

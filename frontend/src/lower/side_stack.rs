@@ -6,10 +6,12 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use jib_ir::{
     Attributes, Builder, Inst, Linkage, Op, OverflowOp, Signature, Symbol, SymbolData, SymbolKind,
     Symbols, Type as IrType, Value, Variable, Visibility,
 };
+use rustc_hash::FxBuildHasher;
 
 use super::function::Lowering;
 use crate::tree::LocalId;
@@ -38,10 +40,30 @@ impl SideStack {
             signature,
         }
     }
+}
 
+/// What one function has put on the side stack.
+#[derive(Default)]
+pub(super) struct Allocations {
+    alloca_calls: u32,
+    arrays: IndexMap<LocalId, Array, FxBuildHasher>,
+}
+
+struct Array {
+    /// How many calls of `alloca` were lowered before it.
+    alloca_calls_before: u32,
+    /// The memory of `alloca` must last, so an array that may lie under some is never freed.
+    is_buried: bool,
+    releases: Vec<Inst>,
+}
+
+impl Allocations {
     /// Makes a finished function free all that it allocated. `prologue` builds at its start.
-    pub fn restore_on_return(&self, mut prologue: Builder) {
-        let top = prologue.func.address_of(self.top);
+    pub fn free_on_return(self, runtime: &SideStack, mut prologue: Builder) {
+        if self.alloca_calls == 0 && self.arrays.is_empty() {
+            return;
+        }
+        let top = prologue.func.address_of(runtime.top);
         let mark = prologue.load(IrType::PTR, top);
         let func = prologue.func;
         let terminators = func.blocks().map(|block| func.terminator(block));
@@ -50,12 +72,22 @@ impl SideStack {
         for inst in returns {
             Builder::before(func, inst).store(top, mark);
         }
+        let buried = self.arrays.into_values().filter(|array| array.is_buried);
+        for release in buried.flat_map(|array| array.releases) {
+            if !func.is_removed(release) {
+                func.remove_inst(release);
+            }
+        }
     }
 }
 
 impl Lowering<'_> {
-    pub fn allocate(&mut self, size: Value, alignment: u32) -> Value {
-        self.uses_side_stack = true;
+    pub fn alloca(&mut self, size: Value) -> Value {
+        self.allocations.alloca_calls += 1;
+        self.allocate(size, 1)
+    }
+
+    fn allocate(&mut self, size: Value, alignment: u32) -> Value {
         let runtime = &self.context.side_stack;
         let callee = self.ir.func.address_of(runtime.allocate);
         let alignment = self.ir.int(IrType::I64, alignment.max(16).into());
@@ -73,11 +105,17 @@ impl Lowering<'_> {
         });
         let (array, slot) = (self.allocate(size, self.body[local].alignment), self.slot(local));
         self.ir.store(slot, array);
+        let alloca_calls_before = self.allocations.alloca_calls;
+        let record = Array { alloca_calls_before, is_buried: false, releases: Vec::new() };
+        self.allocations.arrays.insert(local, record);
     }
 
     pub fn release_array(&mut self, local: LocalId) {
         let array = self.local_address(local);
-        self.release_side_stack(array);
+        let release = self.release_side_stack(array);
+        let record = &mut self.allocations.arrays[&local];
+        record.is_buried = record.alloca_calls_before < self.allocations.alloca_calls;
+        record.releases.push(release);
     }
 
     pub fn side_stack_mark(&mut self) -> Value {
@@ -86,8 +124,8 @@ impl Lowering<'_> {
     }
 
     /// Frees what lies at `mark` and above.
-    pub fn release_side_stack(&mut self, mark: Value) {
+    pub fn release_side_stack(&mut self, mark: Value) -> Inst {
         let top = self.ir.func.address_of(self.context.side_stack.top);
-        self.ir.store(top, mark);
+        self.ir.store(top, mark)
     }
 }

@@ -24,6 +24,15 @@ static int borrow(int size) {
     return memory[size - 1] = 1;
 }
 
+static int outlasts_array(int n) {
+    char *kept;
+    {
+        volatile char array[n];
+        kept = memset(alloca(n), array[0] = 1, n);
+    }
+    return *(volatile char *)memset(alloca(4 * n), 2, 4 * n) + ((volatile char *)kept)[0];
+}
+
 static jmp_buf back;
 
 static void escape(int size) {
@@ -40,7 +49,7 @@ int main(void) {
         for (int j = 0; j < 4; j++)
             matrix[i][j] = 10 * i + j;
     SHOW(sizeof matrix), SHOW(sizeof matrix[0]), SHOW(sizeof(plane)), SHOW(sizeof(int[n++])), SHOW(n);
-    SHOW(trace(3, 4, matrix)), SHOW(depth(10));
+    SHOW(trace(3, 4, matrix)), SHOW(depth(10)), SHOW(outlasts_array(n));
 
     _Alignas(256) char aligned[n];
     char *first = strcpy(alloca(5), "left"), *second = strcpy(alloca(6), "right");

@@ -107,7 +107,7 @@ pub struct SourceMap {
 impl SourceMap {
     /// Where users would say that `span` starts.
     pub fn location(&self, span: Span) -> Location<'_> {
-        let Some((inclusion, offset)) = self.inclusion_at(self.outermost(span.start)) else {
+        let Some((inclusion, offset)) = self.outermost_inclusion(span.start) else {
             return Location { file: "", line: 0, column: 0, is_system: false };
         };
         let (physical_line, column) = inclusion.file.line_and_column(offset);
@@ -171,7 +171,7 @@ impl SourceMap {
 
     /// The `#include` lines that led to `span`, innermost first.
     pub fn include_trace(&self, span: Span) -> impl Iterator<Item = Span> {
-        let parent = |span: &Span| self.inclusion_at(self.outermost(span.start))?.0.included_at;
+        let parent = |span: &Span| self.outermost_inclusion(span.start)?.0.included_at;
         std::iter::successors(parent(&span), parent)
     }
 
@@ -226,6 +226,17 @@ impl SourceMap {
         match &self.regions[index] {
             Region::File(inclusion) => Some((inclusion, position - self.starts[index])),
             Region::Macro(_) => None,
+        }
+    }
+
+    /// The file and the offset of [`outermost`](Self::outermost), with one search for each level.
+    fn outermost_inclusion(&self, mut position: u32) -> Option<(&Inclusion, u32)> {
+        loop {
+            let index = self.region_index(position)?;
+            match &self.regions[index] {
+                Region::File(inclusion) => return Some((inclusion, position - self.starts[index])),
+                Region::Macro(expansion) => position = expansion.name.start,
+            }
         }
     }
 
