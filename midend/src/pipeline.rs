@@ -83,9 +83,20 @@ static LOOPS: Pass = Pass::function("loops", |func, cx| {
         return;
     }
     let tidy: &[&Pass] = &[&instcombine::PASS, &simplify_cfg::PASS];
-    let reconsider: &[&Pass] =
-        &[&simplify_cfg::PASS, &sroa::PASS, &instcombine::PASS, &gvn::PASS, &simplify_cfg::PASS];
-    cx.run_then(func, &[&loops::unroll::PASS], reconsider);
+    let reconsider: &[&Pass] = &[
+        &simplify_cfg::PASS,
+        &sroa::PASS,
+        &instcombine::PASS,
+        &gvn::PASS,
+        &constraint_elimination::CHEAP,
+        &simplify_cfg::PASS,
+    ];
+    // Each round takes one level of a nest, such as the rows and then the columns of a filter.
+    for _ in 0..3 {
+        if !cx.run_then(func, &[&loops::unroll::PASS], reconsider) {
+            break;
+        }
+    }
     // Before rotation a loop's bound is loaded first, and its body runs only after the test.
     cx.run_then(func, &[&loops::version::PASS], &[&gvn::PASS, &instcombine::PASS]);
     cx.run_then(func, &[&loops::split::PASS], reconsider);
@@ -95,7 +106,7 @@ static LOOPS: Pass = Pass::function("loops", |func, cx| {
     cx.run_then(
         func,
         &[&loops::vectorize::PASS, &loops::carry::PASS],
-        &[&simplify_cfg::PASS, &gvn::PASS, &instcombine::PASS],
+        &[&sroa::MEM2REG, &simplify_cfg::PASS, &gvn::PASS, &instcombine::PASS],
     );
     cx.run(func, &[&dce::AGGRESSIVE, &simplify_cfg::PASS]);
 });

@@ -181,13 +181,20 @@ impl PassContext<'_> {
         self.pass = outer;
     }
 
-    /// Runs passes, and then the follow-ups if the first ones asked for any rewrite.
-    pub(crate) fn run_then(&mut self, func: &mut Function, passes: &[&Pass], follow_ups: &[&Pass]) {
+    /// Runs passes, and then the follow-ups if the first ones asked for any rewrite, which it says.
+    pub(crate) fn run_then(
+        &mut self,
+        func: &mut Function,
+        passes: &[&Pass],
+        follow_ups: &[&Pass],
+    ) -> bool {
         let before = self.permits;
         self.run(func, passes);
-        if self.permits != before {
+        let has_rewritten = self.permits != before;
+        if has_rewritten {
             self.run(func, follow_ups);
         }
+        has_rewritten
     }
 
     fn tidy(&mut self, func: &mut Function) {

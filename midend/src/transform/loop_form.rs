@@ -19,7 +19,9 @@ use crate::PassContext;
 use crate::analysis::{Cycle, Cycles, cost};
 
 /// A larger loop is neither copied nor analysed in depth.
-const MAX_KERNEL_SIZE: u32 = 600;
+const MAX_KERNEL_SIZE: u32 = 900;
+/// With a profile, a loop that went round this often may be hot on another input.
+const WARM_COUNT: u64 = 4000;
 /// In a loop with fewer instructions than this for each call, the calls take the time.
 const SIZE_PER_CALL: u32 = 30;
 
@@ -40,6 +42,8 @@ pub struct Loop {
     pub exits: Vec<Edge>,
     /// The [`cost::size`] of its instructions.
     pub size: u32,
+    /// Whether its speed, or that of a loop inside it, is worth more code.
+    pub deserves_growth: bool,
 }
 
 impl Loop {
@@ -73,7 +77,7 @@ impl Loop {
     }
 }
 
-/// The kernels of a function: its small natural loops with few calls. A snapshot.
+/// The kernels of a function: its small natural loops that have few calls and are not cold. A snapshot.
 pub struct Kernels {
     /// All cycles.
     pub cycles: Rc<Cycles>,
@@ -93,13 +97,16 @@ impl Kernels {
         let cycles = cx.cycles(func);
         let sizes = kernel_sizes(func, &cycles);
         let mut chosen: SecondaryMap<Cycle, bool> = SecondaryMap::new();
-        let mut headers: Vec<(Block, u32)> = Vec::new();
+        let mut headers: Vec<(Block, u32, bool)> = Vec::new();
         for cycle in cycles.inner_to_outer().rev() {
             let Some((size, calls)) = sizes[cycle] else { continue };
+            let header = cycles.header(cycle);
             chosen[cycle] = cycles.parent(cycle).is_some_and(|parent| chosen[parent])
-                || calls * SIZE_PER_CALL <= size && is_wanted(func, &cycles, cycle);
+                || calls * SIZE_PER_CALL <= size
+                    && is_wanted(func, &cycles, cycle)
+                    && !cx.frequencies(func).is_cold(func, header);
             if chosen[cycle] {
-                headers.push((cycles.header(cycle), size));
+                headers.push((header, size, deserves_growth(func, cx, &cycles, cycle)));
             }
         }
         if headers.is_empty() {
@@ -111,7 +118,7 @@ impl Kernels {
         }
         let (cycles, dominators) = (cx.cycles(func), cx.dominators(func));
         let mut loops: SecondaryMap<Cycle, Option<Loop>> = SecondaryMap::new();
-        for (header, size) in headers.into_iter().rev() {
+        for (header, size, deserves_growth) in headers.into_iter().rev() {
             let cycle = cycles.headed_by(header)?;
             let shaped = Loop {
                 cycle,
@@ -121,6 +128,7 @@ impl Kernels {
                 blocks: cycles.ordered_blocks(cycle),
                 exits: cycles.exit_edges(func, cycle).collect(),
                 size,
+                deserves_growth,
             };
             close(func, &cycles, &dominators, &shaped);
             loops[cycle] = Some(shaped);
@@ -156,6 +164,24 @@ impl Kernels {
     /// Whether a block runs in each round of a loop that reaches the back edge.
     pub fn runs_every_round(&self, lp: &Loop, block: Block) -> bool {
         self.dominators.dominates(block, lp.back_edge.from)
+    }
+}
+
+fn deserves_growth(func: &Function, cx: &PassContext, cycles: &Cycles, cycle: Cycle) -> bool {
+    let frequencies = cx.frequencies(func);
+    let is_warm = |&block: &Block| {
+        frequencies.count(func, block) >= Some(WARM_COUNT) || frequencies.is_hot(func, block)
+    };
+    // Such a loop mostly sets up or prints an array, once.
+    let is_lone_in_main = || {
+        cycles.depth(cycle) == 1
+            && cycles.children(cycle).is_empty()
+            && cx.module.symbols.name(func.symbol()) == "main"
+    };
+    match func.entry_count {
+        _ if cx.options.optimize_size => false,
+        Some(_) => cycles.blocks(cycle).iter().any(is_warm),
+        None => !frequencies.is_cold(func, cycles.header(cycle)) && !is_lone_in_main(),
     }
 }
 

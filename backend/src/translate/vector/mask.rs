@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
-use jib_ir::{Arch, Const, FloatPred, IntPred, Scalar, Value};
+use jib_ir::{Arch, Const, FloatPred, IntPred, Op, Scalar, Value};
 
 use super::{REGISTER_BYTES, Translator, Vector, integer};
 use crate::translate::compare::{Test, integer_condition};
@@ -68,9 +68,12 @@ impl Translator<'_> {
 
     /// Tests whether any lane of a mask is set.
     pub(in crate::translate) fn any_lane(&mut self, mask: Value, negated: bool) -> Test {
-        let Vector { shape, registers } = self.vector(mask);
+        let signs = self.tested_for_sign(mask);
+        let Vector { shape, registers } = self.vector(signs.unwrap_or(mask));
         let mut any = self.combine(registers, |translator, x, y| translator.ins().bor(x, y));
-        any = self.reinterpret(any, types::I8X16);
+        if signs.is_none() {
+            any = self.reinterpret(any, types::I8X16);
+        }
         if shape.bytes() < REGISTER_BYTES {
             let used = std::array::from_fn(|at| if at < shape.bytes() { 0xff } else { 0 });
             let used = self.vector_constant(types::I8X16, used);
@@ -82,6 +85,18 @@ impl Translator<'_> {
         let bits = self.ins().vhigh_bits(types::I32, any);
         let code = if negated { IntCC::Equal } else { IntCC::NotEqual };
         Test { value: self.compare_with(code, bits, 0), is_negated: negated }
+    }
+
+    /// The `x` of a mask `x < 0`, if the processor can gather its sign bits directly.
+    fn tested_for_sign(&self, mask: Value) -> Option<Value> {
+        let &Op::Icmp(IntPred::Slt, [tested, zero]) = self.func.as_op(mask)? else { return None };
+        let ty = self.func.ty(tested);
+        let is_zero = matches!(self.func.as_const(zero), Some(Const::Bits(it)) if it.is_zero());
+        (is_zero
+            && self.arch == Arch::X86_64
+            && ty.bits() >= 32
+            && ty.bytes() as usize >= REGISTER_BYTES)
+            .then_some(tested)
     }
 
     /// Folds registers into one, as a balanced tree.

@@ -10,7 +10,6 @@
 
 use jib_ir::{Function, Inst, Op};
 
-use super::deserves_growth;
 use super::memory::{LoopMemory, plain_access};
 use crate::analysis::alias::Aliases;
 use crate::analysis::evolution::Evolution;
@@ -32,15 +31,12 @@ fn run(func: &mut Function, cx: &mut PassContext) {
                 .flat_map(|&block| func.insts(block))
                 .map(|inst| func.op(inst))
         };
-        cycles.children(cycle).is_empty()
-            && ops().any(Op::may_write)
-            && ops().any(Op::may_read)
-            && !cx.options.optimize_size
+        cycles.children(cycle).is_empty() && ops().any(Op::may_write) && ops().any(Op::may_read)
     };
     let Some(kernels) = Kernels::prepare(func, cx, is_wanted) else { return };
-    let (frequencies, aliases) = (cx.frequencies(func), Aliases::new(cx.module));
+    let aliases = Aliases::new(cx.module);
     let plans: Vec<(&Loop, Vec<[Inst; 2]>)> = (kernels.innermost())
-        .filter(|lp| lp.size <= MAX_SIZE && deserves_growth(func, &frequencies, lp.header))
+        .filter(|lp| lp.size <= MAX_SIZE && lp.deserves_growth)
         .map(|lp| (lp, forwardings(&mut Evolution::new(func, &kernels, lp), &aliases)))
         .collect();
     for (lp, pairs) in plans {

@@ -47,9 +47,7 @@ fn run(func: &mut Function, cx: &mut PassContext) {
     let Some(kernels) = Kernels::prepare(func, cx, is_wanted) else { return };
     let frequencies = cx.frequencies(func);
     let plans: Vec<(&Loop, Plan)> = (kernels.innermost())
-        .filter(|lp| {
-            !frequencies.is_cold(func, lp.header) && frequencies.trip_count(lp.header) >= 2.5
-        })
+        .filter(|lp| frequencies.trip_count(lp.header) >= 2.5)
         .filter_map(|lp| Some((lp, plan(&mut Evolution::new(func, &kernels, lp))?)))
         .collect();
     for (lp, plan) in plans {
@@ -63,8 +61,8 @@ fn plan(evolution: &mut Evolution) -> Option<Plan> {
     let (func, lp) = (evolution.func, evolution.scope);
     let mut streams: IndexMap<Poly, IndexMap<Poly, Vec<(Inst, i128)>>> = IndexMap::new();
     for inst in lp.insts(func) {
-        let Some((address, _)) =
-            plain_access(func, inst).filter(|&(address, _)| !is_stepped_pointer(func, address))
+        let Some(address) =
+            address_in(func, inst).filter(|&address| !is_stepped_pointer(func, address))
         else {
             continue;
         };
@@ -93,6 +91,14 @@ fn plan(evolution: &mut Evolution) -> Option<Plan> {
         .filter(|counter| served(counter) > 0)
         .max_by_key(|counter| (is_tested(counter), served(counter)));
     Some(Plan { expander: Expander::new(evolution), counter, streams })
+}
+
+/// The address that is an instruction's first operand.
+fn address_in(func: &Function, inst: Inst) -> Option<Value> {
+    match *func.op(inst) {
+        Op::Cast(CastOp::PtrToInt, address) => Some(address),
+        _ => plain_access(func, inst).map(|(address, _)| address),
+    }
 }
 
 /// Whether an address is a constant distance from a phi already.

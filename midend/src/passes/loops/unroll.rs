@@ -7,10 +7,10 @@
 //! The same instructions run in the same order, less the test whose outcomes are known. The
 //! loop around it becomes an innermost one, which can be vectorised along its longer dimension.
 
-use jib_ir::{Block, CopyMap, Edge, Function, Op};
+use jib_ir::{Block, CopyMap, Edge, Function, Module, Op, Value};
 
-use super::deserves_growth;
-use crate::analysis::evolution::Evolution;
+use crate::analysis::alias::Aliases;
+use crate::analysis::evolution::{Atom, Evolution, is_counter_type};
 use crate::analysis::{Cycle, Cycles, cost};
 use crate::transform::{Kernels, Loop, fold_to_edge, remove_trivial_phis, simplify_block};
 use crate::{Event, Pass, PassContext, Threshold};
@@ -20,39 +20,28 @@ pub(crate) const PASS: Pass = Pass::function("loop-unroll-full", run).with_thres
 /// What a nested or hot loop may grow to; it admits a 5 by 5 filter with clamps and checks.
 const SIZE: Threshold = Threshold { name: "loop-unroll-size", default: 480 };
 /// What any other loop may grow to.
-const SMALL_SIZE: u32 = 64;
+const SMALL_SIZE: u32 = 32;
 /// A longer loop is better left to the vectoriser.
 const MAX_TRIPS: i128 = 12;
-/// How many levels of a nest are unrolled.
-const MAX_LEVELS: usize = 3;
 
 fn run(func: &mut Function, cx: &mut PassContext) {
-    for _ in 0..MAX_LEVELS {
-        let Some(kernels) = Kernels::prepare(func, cx, may_be_short) else { return };
-        let frequencies = cx.frequencies(func);
-        let allowance = |lp: &Loop| {
-            let is_busy = !cx.options.optimize_size
-                && deserves_growth(func, &frequencies, lp.header)
-                && (kernels.cycles.depth(lp.cycle) > 1
-                    || func.entry_count.is_some()
-                    || lp.size < SMALL_SIZE);
-            if is_busy { cx.threshold(SIZE) } else { SMALL_SIZE / 2 }
-        };
-        let plans: Vec<(&Loop, Edge, u32)> = (kernels.innermost())
-            .filter_map(|lp| Some((lp, count(func, &kernels, lp)?)))
-            .filter(|&(lp, (exit, rounds))| unrolled_size(func, lp, exit, rounds) <= allowance(lp))
-            .map(|(lp, (exit, rounds))| (lp, exit, rounds))
-            .collect();
-        let before = func.cfg_version();
-        for (lp, exit, rounds) in plans {
-            if cx.permit(Event::Other("loops unrolled"), lp.loc(func)) {
-                unroll(func, lp, exit, rounds);
-            }
+    let Some(kernels) = Kernels::prepare(func, cx, may_be_short) else { return };
+    let allowance = |lp: &Loop| {
+        let is_busy = kernels.cycles.depth(lp.cycle) > 1
+            || func.entry_count.is_some()
+            || lp.size < SMALL_SIZE;
+        if lp.deserves_growth && is_busy { cx.threshold(SIZE) } else { SMALL_SIZE }
+    };
+    let plans: Vec<(&Loop, (Edge, u32))> = (kernels.innermost())
+        .filter_map(|lp| Some((lp, count(func, &kernels, lp)?)))
+        .filter(|&(lp, (_, rounds))| {
+            unrolled_size(func, cx.module, &kernels, lp, rounds) <= allowance(lp)
+        })
+        .collect();
+    for (lp, (exit, rounds)) in plans {
+        if cx.permit(Event::Other("loops unrolled"), lp.loc(func)) {
+            unroll(func, lp, exit, rounds);
         }
-        if func.cfg_version() == before {
-            return;
-        }
-        func.remove_unreachable_blocks();
     }
 }
 
@@ -82,12 +71,47 @@ fn count(func: &Function, kernels: &Kernels, lp: &Loop) -> Option<(Edge, u32)> {
     (rounds <= MAX_TRIPS).then_some((trips.exit, rounds as u32))
 }
 
-fn unrolled_size(func: &Function, lp: &Loop, exit: Edge, rounds: u32) -> u32 {
-    /// The step, the comparison and the branch fold away.
-    const OVERHEAD: u32 = 3;
-    let body = lp.size.saturating_sub(OVERHEAD);
-    let is_tested_first = exit.from == lp.header && exit.from != lp.back_edge.from;
-    rounds * body + if is_tested_first { cost::block_size(func, lp.header) } else { body }
+/// What depends only on the counter folds away, and what is the same in all rounds is shared.
+fn unrolled_size(
+    func: &Function,
+    module: &Module,
+    kernels: &Kernels,
+    lp: &Loop,
+    rounds: u32,
+) -> u32 {
+    let mut evolution = Evolution::new(func, kernels, lp);
+    let (mut known, mut shared): (Vec<Value>, Vec<Value>) = Default::default();
+    let mut size = 0;
+    for inst in lp.insts(func) {
+        let (value, op) = (inst.value(), func.op(inst));
+        let is_known =
+            |operand: &Value| func.as_const(*operand).is_some() || known.contains(operand);
+        let is_shared = |operand: &Value| evolution.is_fixed(*operand) || shared.contains(operand);
+        let folds = match *op {
+            Op::Phi(_) => {
+                is_counter_type(func.ty(value))
+                    && evolution.form(value).poly.atoms().all(|atom| atom == Atom::Round(lp.cycle))
+            }
+            Op::Load { address, .. } => {
+                let aliases = Aliases::new(module);
+                is_known(&address) && aliases.is_constant(&aliases.location(func, address, None))
+            }
+            _ if op.may_write() => false,
+            _ if op.operands().iter().all(is_known) => true,
+            _ if op.operands().iter().all(is_shared) => {
+                shared.push(value);
+                size += cost::size(func, inst);
+                continue;
+            }
+            _ => false,
+        };
+        if folds {
+            known.push(value);
+        } else {
+            size += rounds.max(1) * cost::size(func, inst);
+        }
+    }
+    size
 }
 
 fn unroll(func: &mut Function, lp: &Loop, exit: Edge, rounds: u32) {

@@ -8,7 +8,6 @@
 
 use jib_ir::{Block, Builder, Edge, Function, Op, Value};
 
-use super::deserves_growth;
 use crate::analysis::{Cycle, Cycles};
 use crate::transform::{Kernels, Loop, fold_to_edge, weights_of};
 use crate::{Event, Pass, PassContext, Threshold};
@@ -22,8 +21,7 @@ const MAX_ROUNDS: u32 = 2;
 const MIN_SHARE: f64 = 0.4;
 
 fn run(func: &mut Function, cx: &mut PassContext) {
-    let rounds = if cx.options.optimize_size { 0 } else { MAX_ROUNDS };
-    for round in 0..rounds {
+    for round in 0..MAX_ROUNDS {
         let is_wanted = |func: &Function, cycles: &Cycles, cycle: Cycle| {
             cycles.children(cycle).is_empty()
                 && fixed_branches(func, cycles, cycle).next().is_some()
@@ -37,7 +35,7 @@ fn run(func: &mut Function, cx: &mut PassContext) {
             fixed_branches(func, &kernels.cycles, lp.cycle).find(is_frequent)
         };
         let plans: Vec<(&Loop, (Block, Value))> = (kernels.innermost())
-            .filter(|lp| lp.size <= limit && deserves_growth(func, &frequencies, lp.header))
+            .filter(|lp| lp.size <= limit && lp.deserves_growth)
             .filter_map(|lp| Some((lp, hottest(lp)?)))
             .collect();
         if plans.is_empty() {

@@ -16,7 +16,6 @@ mod plan;
 
 use jib_ir::{BinOp, Builder, Edge, Flags, Function, Inst, IntPred, Op, Type, Value, Values};
 
-use super::deserves_growth;
 use crate::analysis::{Cycle, Cycles, Frequencies};
 use crate::transform::{Kernels, Loop, fold_to_edge, set_shares};
 use crate::{Event, Pass, PassContext};
@@ -38,7 +37,7 @@ fn run(func: &mut Function, cx: &mut PassContext) {
             .map(|inst| func.op(inst));
         let tests =
             ops.filter(|op| matches!(op, Op::Icmp(..) | Op::Binary(BinOp::SMin | BinOp::SMax, _)));
-        !cx.options.optimize_size && tests.count() > 1 + cycles.children(cycle).len()
+        tests.count() > 1 + cycles.children(cycle).len()
     };
     let Some(kernels) = Kernels::prepare(func, cx, is_wanted) else { return };
     let frequencies = cx.frequencies(func);
@@ -65,10 +64,7 @@ fn deepest_plans<'k>(
         .flat_map(|child| deepest_plans(func, kernels, frequencies, child))
         .collect();
     let is_short = func.entry_count.is_some() && frequencies.trip_count(lp.header) < MIN_TRIPS;
-    if !inner.is_empty()
-        || is_short
-        || !lp.blocks.iter().any(|&block| deserves_growth(func, frequencies, block))
-    {
+    if !inner.is_empty() || is_short || !lp.deserves_growth {
         return inner;
     }
     Plan::new(func, kernels, frequencies, lp).into_iter().collect()

@@ -7,6 +7,7 @@ use super::emit::VectorLoop;
 use super::plan::Plan;
 use crate::VectorUnit;
 use crate::analysis::{Frequencies, cost};
+use crate::pattern::Pattern;
 
 /// The instructions that fit in the time that a mispredicted branch takes.
 const MISPREDICTION: f64 = 40.0;
@@ -74,7 +75,8 @@ fn vector_cost(func: &Function, inst: Inst, unit: VectorUnit) -> u32 {
         _ => (widest.bytes() as u32).div_ceil(REGISTER_BYTES),
     };
     match *op {
-        Op::Phi(_) | Op::Freeze(_) => 0,
+        Op::Phi(_) | Op::Freeze(_) | Op::Cast(CastOp::Bitcast, _) => 0,
+        Op::Cast(CastOp::SExt, mask) if func.ty(mask).bits() == 1 => 0,
         Op::Extract(..) | Op::Insert(..) | Op::Splat(_) => 2,
         Op::Shuffle(ref inputs, _)
             if unit == VectorUnit::Sse2 && func.ty(inputs[0]).bits() < 32 =>
@@ -98,7 +100,12 @@ fn per_register(func: &Function, op: &Op, ty: Type, unit: VectorUnit) -> u32 {
                 10
             }
         }
-        Op::Binary(Mul, _) if bits == 64 => 9,
+        Op::Binary(Mul, factors) if bits == 64 => {
+            match factors.iter().all(|&factor| func.as_extension(factor).is_some()) {
+                true if !is_old => 1,
+                _ => 9,
+            }
+        }
         Op::Binary(Mul, _) if bits == 8 || bits == 32 && is_old => 7,
         Op::Binary(Shl | LShr | AShr | Rotl, [_, count])
             if func.as_const(count).is_none()
@@ -129,7 +136,8 @@ fn per_register(func: &Function, op: &Op, ty: Type, unit: VectorUnit) -> u32 {
                 2
             }
         }
-        Op::Cast(CastOp::FpToSi | CastOp::FpToUi, _) => 8,
+        Op::Cast(CastOp::FpToSi, _) if ty.lane() != Scalar::I64 && bits == 32 => 8,
+        Op::Cast(CastOp::FpToSi | CastOp::FpToUi, _) => by_lane + 4,
         Op::Cast(CastOp::SiToFp | CastOp::UiToFp, from) if func.ty(from).bits() == 64 => by_lane,
         Op::Cast(CastOp::UiToFp, _) => 8,
         Op::Cast(CastOp::Trunc | CastOp::FpTrunc, _) => 2,

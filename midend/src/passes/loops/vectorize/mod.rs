@@ -23,7 +23,6 @@ mod splice;
 
 use jib_ir::{Function, Op};
 
-use super::deserves_growth;
 use crate::analysis::alias::Aliases;
 use crate::analysis::{Cycle, Cycles, Frequencies};
 use crate::transform::{Kernels, Loop};
@@ -42,9 +41,6 @@ const REGISTER_BYTES: u32 = 16;
 const MIN_SPEEDUP: f64 = 1.25;
 
 fn run(func: &mut Function, cx: &mut PassContext) {
-    if cx.options.optimize_size {
-        return;
-    }
     let wants_remarks = cx.options.remarks;
     let is_wanted = |func: &Function, cycles: &Cycles, cycle| {
         wants_remarks || may_vectorize(func, cycles, cycle)
@@ -59,7 +55,7 @@ fn run(func: &mut Function, cx: &mut PassContext) {
         aliases: &aliases,
     };
     let choices: Vec<(&Loop, Vec<Result<Plan, Obstacle>>)> = (kernels.innermost())
-        .filter(|lp| deserves_growth(func, &frequencies, lp.header))
+        .filter(|lp| lp.deserves_growth)
         .map(|lp| (lp, plans_for(&planner, lp)))
         .collect();
     for (inner, plans) in choices {
@@ -89,10 +85,8 @@ fn plans_for<'k>(planner: &Planner<'_, 'k>, inner: &'k Loop) -> Vec<Result<Plan<
     if own.as_ref().is_ok_and(Plan::is_contiguous) {
         return vec![own];
     }
-    let is_alone_in = |outer: &&Loop| {
-        let is_busy = |lp: &&Loop| deserves_growth(planner.func, planner.frequencies, lp.header);
-        kernels.children(outer).filter(is_busy).count() == 1
-    };
+    let is_alone_in =
+        |outer: &&Loop| kernels.children(outer).filter(|lp| lp.deserves_growth).count() == 1;
     let outer =
         kernels.cycles.parent(inner.cycle).and_then(|cycle| kernels.get(cycle)).filter(is_alone_in);
     let outer = outer.and_then(|outer| planner.plan(outer).ok());

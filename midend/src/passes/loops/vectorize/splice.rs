@@ -51,6 +51,9 @@ pub(super) fn splice(func: &mut Function, plan: &Plan, vector: VectorLoop, trips
         state: gate.state.clone(),
     };
 
+    if let Some(slot) = vector.has_run {
+        track_runs(func, plan, slot);
+    }
     func.set_jump(lp.preheader, vector.ahead, &[], loc);
     let mut b = Builder::at_end(func, vector.ahead);
     b.loc = loc;
@@ -89,6 +92,15 @@ pub(super) fn splice(func: &mut Function, plan: &Plan, vector: VectorLoop, trips
     let placeholders: Values = b.func.phis(gate.block).map(Inst::value).collect();
     b.func.redirect_edge(lp.back_edge, gate.block, &placeholders);
     gate.receive(b.func, lp.back_edge, next_round, join.next_try, &next_state);
+}
+
+fn track_runs(func: &mut Function, plan: &Plan, slot: Value) {
+    let outer = plan.kernels.cycles.parent(plan.lp.cycle).and_then(|cycle| plan.kernels.get(cycle));
+    let ahead = func.terminator(outer.expect("what is reread has a loop around it").preheader);
+    for (place, has_run) in [(ahead, 0), (func.first_non_phi(func.target(counted_exit(plan))), 1)] {
+        let has_run = func.int(Type::I8, has_run);
+        Builder::before(func, place).store(slot, has_run);
+    }
 }
 
 /// Ends the block after the vector loop: with the exit if no round is left, else with the original.

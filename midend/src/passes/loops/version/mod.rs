@@ -23,12 +23,9 @@ use plan::{Plan, Planner};
 
 pub(crate) const PASS: Pass = Pass::function("loop-versioning", run).with_thresholds(&[MAX_SIZE]);
 
-const MAX_SIZE: Threshold = Threshold { name: "loop-versioning-size", default: 400 };
+const MAX_SIZE: Threshold = Threshold { name: "loop-versioning-size", default: 700 };
 
 fn run(func: &mut Function, cx: &mut PassContext) {
-    if cx.options.optimize_size {
-        return;
-    }
     let Some(kernels) = Kernels::prepare(func, cx, may_gain) else { return };
     let (frequencies, aliases) = (cx.frequencies(func), Aliases::new(cx.module));
     let planner = Planner {

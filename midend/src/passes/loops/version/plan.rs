@@ -3,7 +3,6 @@
 use jib_ir::{Function, Inst, Module, Op, Value};
 use rustc_hash::FxHashSet;
 
-use super::super::deserves_growth;
 use super::super::goals;
 use super::super::memory::{LoopMemory, is_readable_after, plain_access, promotion};
 use crate::analysis::alias::Aliases;
@@ -76,8 +75,7 @@ impl<'k> Planner<'_, 'k> {
 
     fn plan(&self, lp: &'k Loop) -> Option<Plan<'k>> {
         let func = self.func;
-        let is_busy = lp.blocks.iter().any(|&block| deserves_growth(func, self.frequencies, block));
-        if lp.size > self.max_size || !is_busy {
+        if lp.size > self.max_size || !lp.deserves_growth {
             return None;
         }
         let memory = LoopMemory::new(func, &lp.blocks);

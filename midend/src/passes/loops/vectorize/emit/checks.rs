@@ -1,15 +1,15 @@
 //! Tests in all lanes whether a check might fail. A false alarm only costs a replay.
 
 use jib_ir::{
-    BinOp, Builder, CastOp, CheckKind, CheckTest, FloatPred, IntPred, OverflowOp, Type, UnOp, Value,
+    BinOp, Builder, CastOp, CheckKind, CheckTest, IntPred, OverflowOp, Scalar, Type, UnOp, Value,
 };
 
 use super::Emitter;
 use super::lanes::has_lanes;
 use crate::analysis::evolution::limits;
 
-/// Three roundings of a float cannot take a product of 2^31 or more below this.
-const SAFE_PRODUCT: f64 = 2_147_482_624.0;
+/// Takes a product of 2^31 to 2, with enough to spare for four roundings of a float.
+const PRODUCT_SCALE: f64 = (1.0 + 1.0 / (1 << 21) as f64) / (1 << 30) as f64;
 
 impl Emitter<'_, '_> {
     pub(super) fn check(&mut self, kind: CheckKind, [a, b]: [Value; 2]) -> Option<()> {
@@ -34,6 +34,30 @@ impl Emitter<'_, '_> {
         };
         self.doubt(failing);
         Some(())
+    }
+
+    /// Notes that the round must be given up if a lane that runs this block is set or negative.
+    pub(super) fn doubt(&mut self, lanes: Value) {
+        let mut lanes = self.b.freeze(lanes);
+        if let Some(mask) = self.mask {
+            let running = self.b.resize(mask.value, self.b.func.ty(lanes), true);
+            lanes = self.b.binary(BinOp::And, running, lanes);
+        }
+        self.doubts.push(lanes);
+    }
+
+    /// Branches on all doubts so far at once.
+    pub(super) fn settle_doubts(&mut self) {
+        let doubts = std::mem::take(&mut self.doubts);
+        let Some(ty) = doubts.iter().map(|&doubt| self.b.func.ty(doubt)).max() else { return };
+        let widened: Vec<Value> =
+            doubts.into_iter().map(|doubt| self.b.resize(doubt, ty, true)).collect();
+        let all = widened[1..]
+            .iter()
+            .fold(widened[0], |all, &doubt| self.b.binary(BinOp::Or, all, doubt));
+        let mask = if ty.bits() == 1 { all } else { self.b.icmp_imm(IntPred::Slt, all, 0) };
+        let any = self.any(mask);
+        self.bail_if(any);
     }
 
     /// Every value that a running sum takes on the way is a sum of one value of each lane, plus
@@ -62,31 +86,34 @@ impl Emitter<'_, '_> {
         if is_rising {
             return Some(went_backwards);
         }
-        let should_have = self.b.icmp_imm(IntPred::Slt, b, 0);
-        Some(self.b.binary(BinOp::Xor, went_backwards, should_have))
+        // It should have exactly if the second operand is negative.
+        let went_backwards = self.b.resize(went_backwards, self.b.func.ty(b), true);
+        Some(self.b.binary(BinOp::Xor, went_backwards, b))
     }
 
-    fn product_may_overflow(&mut self, a: Value, b: Value) -> Option<Value> {
-        let ty = self.b.func.ty(a);
-        let is_fixed = |value: Value| {
-            self.plan.kernels.cycles.is_invariant(self.b.func, self.plan.lp.cycle, value)
-        };
-        if let Some((factor, data)) =
-            [(a, b), (b, a)].into_iter().find(|&(factor, _)| is_fixed(factor))
-        {
+    fn product_may_overflow(&mut self, mut a: Value, mut b: Value) -> Option<Value> {
+        if self.plan.varying.contains(&a) {
+            (a, b) = (b, a);
+        }
+        let (factor, data) = (self.scalar(a), self.full(b)?);
+        let is_shared = !self.plan.varying.contains(&a);
+        if is_shared && self.is_fixed(factor) {
             let (low, high) = self.once(|b, _| safe_cofactors(b, factor));
-            let data = self.full(data)?;
             return Some(self.is_outside(data, low, high));
         }
-        (ty == Type::I32).then_some(())?;
-        let floats = self.vector_of(Type::F32);
-        let (a, b) = (self.full(a)?, self.full(b)?);
-        let (a, b) =
-            (self.b.cast(CastOp::SiToFp, a, floats), self.b.cast(CastOp::SiToFp, b, floats));
-        let product = self.b.binary(BinOp::FMul, a, b);
-        let (magnitude, limit) =
-            (self.b.unary(UnOp::FAbs, product), self.b.func.float(floats, SAFE_PRODUCT));
-        Some(self.b.fcmp(FloatPred::Olt, limit, magnitude))
+        (self.b.func.ty(a) == Type::I32).then_some(())?;
+        let factor = if is_shared { factor } else { self.full(a)? };
+        let as_float = |b: &mut Builder, int: Value| {
+            b.cast(CastOp::SiToFp, int, b.func.ty(int).with_lane(Scalar::F32))
+        };
+        let (factor, data) = (as_float(&mut self.b, factor), as_float(&mut self.b, data));
+        let scale = self.b.func.float(self.b.func.ty(factor), PRODUCT_SCALE);
+        let scaled = self.b.binary(BinOp::FMul, factor, scale);
+        let scaled = if is_shared { self.splat(scaled) } else { scaled };
+        let product = self.b.binary(BinOp::FMul, data, scaled);
+        // The top bit of a float's exponent is set from 2 upwards.
+        let bits = self.b.cast(CastOp::Bitcast, product, self.int_vector(32));
+        Some(self.b.binary_imm(BinOp::Shl, bits, 1))
     }
 
     /// The lanes outside `low..=high`, two fixed scalars, by one addition and one signed comparison.

@@ -53,7 +53,7 @@ impl Emitter<'_, '_> {
         let ty = self.vector_of(self.b.func.ty(scalar));
         match self.b.func.as_const(scalar) {
             Some(constant) => self.b.func.constant(ty, constant),
-            None if self.b.func.def_block(scalar) <= Some(self.ahead) => {
+            None if self.is_fixed(scalar) => {
                 self.once(|b, _| b.insert(Op::Splat(scalar), ty).value())
             }
             None => self.b.insert(Op::Splat(scalar), ty).value(),
@@ -114,7 +114,7 @@ impl Emitter<'_, '_> {
             return Some(self.b.resize(lanes.value, ty, lanes.signed));
         }
         let (scalar, lane) = (self.scalar(value), Type::from(ty.lane()));
-        let narrow = match self.b.func.def_block(scalar) <= Some(self.ahead) {
+        let narrow = match self.is_fixed(scalar) {
             true => self.once(|b, _| b.resize(scalar, lane, true)),
             false => self.b.resize(scalar, lane, true),
         };

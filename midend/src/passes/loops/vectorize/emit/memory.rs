@@ -24,11 +24,19 @@ pub(super) struct Pending {
     bases: FxHashMap<Poly, Value>,
     /// A slot that stands in for memory which must not be touched.
     scratch: Option<Value>,
+    /// A slot that says whether the loop has run to its end since the loop around it started.
+    pub(super) has_run: Option<Value>,
 }
 
 impl Emitter<'_, '_> {
     pub(super) fn load(&mut self, inst: Inst, address: Value) -> Result<(), Obstacle> {
         let access = &self.plan.accesses[&inst];
+        if self.is_same_in_all_rounds(inst, address) {
+            let address = self.scalar(address);
+            let value = self.once(|b, _| b.load(access.ty, address));
+            self.shared.insert(inst.value(), value);
+            return Ok(());
+        }
         let is_sure = access.is_readable && !self.plan.may_stop;
         if !is_sure {
             self.settle_doubts();
@@ -52,6 +60,15 @@ impl Emitter<'_, '_> {
         Ok(())
     }
 
+    /// Whether a load, which the first round is sure to do, reads what no vector round changes.
+    fn is_same_in_all_rounds(&self, load: Inst, address: Value) -> bool {
+        !self.plan.varying.contains(&address)
+            && self.is_fixed(self.scalar(address))
+            && self.mask.is_none()
+            && !self.may_have_stopped
+            && self.plan.hazards.iter().all(|hazard| hazard[0] != load)
+    }
+
     fn load_strided(&mut self, access: &Access, walk: &Walk) -> Option<Value> {
         let (size, lanes) = (i128::from(access.ty.bytes()), i128::from(self.lanes));
         let first = self.address_of(walk);
@@ -65,7 +82,7 @@ impl Emitter<'_, '_> {
         };
         let mut lowest = self.displaced(first, (stride * (lanes - 1)).min(0));
         if !access.is_readable {
-            self.bail_across_pages(lowest, span);
+            self.bail_across_pages(lowest, span, access.is_reread);
             lowest = self.unless_masked_off(lowest);
         }
         // The place of each round's element, in bytes from the lowest.
@@ -136,11 +153,20 @@ impl Emitter<'_, '_> {
     }
 
     /// One lane's access shows its page to be readable, but not the next page.
-    fn bail_across_pages(&mut self, lowest: Value, span: i128) {
+    fn bail_across_pages(&mut self, lowest: Value, span: i128, is_reread: bool) {
+        let mut last_start = self.b.int(Type::I64, PAGE_BYTES - span);
+        if is_reread {
+            let flag = self.has_run_slot();
+            last_start = self.once(|b, _| {
+                let (has_run, anywhere) = (b.load(Type::I8, flag), b.int(Type::I64, PAGE_BYTES));
+                let has_run = b.icmp_imm(IntPred::Ne, has_run, 0);
+                b.select(has_run, anywhere, last_start)
+            });
+        }
         let bits = self.b.cast(CastOp::PtrToInt, lowest, Type::I64);
         let bits = self.b.freeze(bits);
         let within_page = self.b.binary_imm(BinOp::And, bits, PAGE_BYTES - 1);
-        let crosses = self.b.icmp_imm(IntPred::Ugt, within_page, PAGE_BYTES - span);
+        let crosses = self.b.icmp(IntPred::Ugt, within_page, last_start);
         self.bail_if(crosses);
     }
 
@@ -149,6 +175,10 @@ impl Emitter<'_, '_> {
         let Some(mask) = self.mask else { return address };
         let (any, scratch) = (self.any(mask.value), self.scratch());
         self.b.select(any, address, scratch)
+    }
+
+    fn has_run_slot(&mut self) -> Value {
+        *self.memory.has_run.get_or_insert_with(|| self.b.func.add_alloca(1, 1))
     }
 
     fn scratch(&mut self) -> Value {

@@ -48,6 +48,8 @@ pub(super) struct VectorLoop {
     pub(super) latch: Block,
     pub(super) finish: Handover,
     pub(super) bail: Option<Handover>,
+    /// A byte to set once the loop has run to its end, and to clear ahead of the loop around it.
+    pub(super) has_run: Option<Value>,
     /// The blocks of a vector round, each with the original block that runs as often.
     pub(super) body: Vec<(Block, Block)>,
     blocks: Vec<Block>,
@@ -73,8 +75,10 @@ struct Emitter<'a, 'f> {
     edge_masks: FxHashMap<Edge, Option<Lanes>>,
     /// The lanes that run the current block.
     mask: Option<Lanes>,
-    /// The lanes that must give up, not yet branched on.
-    doubts: Option<Value>,
+    /// Masks, or integers whose sign bits are set, for the lanes that must give up; not yet tested.
+    doubts: Vec<Value>,
+    /// Whether the original might stop, in its first round, before it gets to the current instruction.
+    may_have_stopped: bool,
     memory: memory::Pending,
 }
 
@@ -99,7 +103,8 @@ impl VectorLoop {
             ranges: FxHashMap::default(),
             edge_masks: FxHashMap::default(),
             mask: None,
-            doubts: None,
+            doubts: Vec::new(),
+            may_have_stopped: false,
             memory: memory::Pending::default(),
         };
         emitter.b.loc = loc;
@@ -215,6 +220,7 @@ impl Emitter<'_, '_> {
             latch,
             finish,
             bail,
+            has_run: self.memory.has_run,
             body,
             blocks,
         })
@@ -264,6 +270,7 @@ impl Emitter<'_, '_> {
     fn inst(&mut self, inst: Inst) -> Result<(), Obstacle> {
         let value = inst.value();
         let varies = self.plan.varying.contains(&value);
+        self.may_have_stopped |= self.b.func.op(inst).is_observable();
         match *self.b.func.op(inst) {
             Op::Assume(_) => {}
             Op::Check(..) if self.plan.settled_checks.contains(&inst) => {}
@@ -291,7 +298,13 @@ impl Emitter<'_, '_> {
         let mut op = self.b.func.op(inst).clone();
         op.operands_mut().iter_mut().for_each(|operand| *operand = self.scalar(*operand));
         let (flags, ty) = (self.b.func.flags(inst.value()), self.b.func.ty(inst.value()));
-        let copy = self.b.compute(op, flags, ty);
+        let is_fixed = self.b.func.is_speculatable(inst)
+            && op.operands().iter().all(|&operand| self.is_fixed(operand));
+        let copy = if is_fixed {
+            self.once(|b, _| b.compute(op, flags, ty))
+        } else {
+            self.b.compute(op, flags, ty)
+        };
         self.shared.insert(inst.value(), copy);
     }
 
@@ -302,6 +315,7 @@ impl Emitter<'_, '_> {
         };
         let [if_true, if_false] = [0, 1].map(|index| Edge::new(block, index));
         let bail = [if_true, if_false].into_iter().find(|edge| self.plan.body.bails.contains(edge));
+        self.may_have_stopped |= bail.is_some();
         if let Some(bail) =
             bail.filter(|_| self.mask.is_none() && !self.plan.varying.contains(&condition))
         {
@@ -331,23 +345,6 @@ impl Emitter<'_, '_> {
 
     fn combine(&mut self, op: BinOp, first: Lanes, second: Lanes) -> Lanes {
         Lanes { value: self.b.binary(op, first.value, second.value), ..first }
-    }
-
-    /// Notes that the round must be given up if any lane that runs this block is set.
-    fn doubt(&mut self, lanes: Value) {
-        let mut lanes = self.b.freeze(lanes);
-        if let Some(mask) = self.mask {
-            lanes = self.b.binary(BinOp::And, mask.value, lanes);
-        }
-        self.doubts =
-            Some(self.doubts.map_or(lanes, |earlier| self.b.binary(BinOp::Or, earlier, lanes)));
-    }
-
-    fn settle_doubts(&mut self) {
-        if let Some(doubts) = self.doubts.take() {
-            let any = self.any(doubts);
-            self.bail_if(any);
-        }
     }
 
     fn any(&mut self, mask: Value) -> Value {
@@ -387,6 +384,11 @@ impl Emitter<'_, '_> {
         let result = build(&mut self.b, &mut self.expander);
         self.b.switch_to(current);
         result
+    }
+
+    /// Whether an emitted scalar is there ahead of the loop, whose blocks are newer than all others.
+    fn is_fixed(&self, scalar: Value) -> bool {
+        self.b.func.def_block(scalar) <= Some(self.ahead)
     }
 
     /// A fixed polynomial as an `i64`.

@@ -1,6 +1,6 @@
 //! How the addresses of a vector round's loads and stores lie, and whether they can be read early.
 
-use jib_ir::{Block, Inst, Op, Type, Value};
+use jib_ir::{Block, Edge, Inst, Op, Type, Value};
 
 use super::super::super::memory::plain_access;
 use super::{Draft, Obstacle};
@@ -14,6 +14,8 @@ pub(in super::super) struct Access {
     pub(in super::super) shape: Shape,
     /// Whether every lane may be loaded, even if the original loop would not have.
     pub(in super::super) is_readable: bool,
+    /// Whether it reads the same memory each time that the loop around this one goes round.
+    pub(in super::super) is_reread: bool,
     /// Whether no other thread can see the memory, so that writing back what it holds is harmless.
     pub(in super::super) is_private: bool,
 }
@@ -61,7 +63,7 @@ impl Draft<'_, '_> {
                 .all(|origin| {
                     origin.local().is_some() && !self.planner.aliases.is_shared(func, origin)
                 });
-            let mut access = Access { ty, shape, is_readable: false, is_private };
+            let mut access = Access { ty, shape, is_readable: false, is_reread: false, is_private };
             let is_unconditional = self.plan.body.is_unconditional(func, block);
             if is_store {
                 let advances = access
@@ -76,6 +78,16 @@ impl Draft<'_, '_> {
                     && (is_unconditional
                         || !self.plan.may_stop && self.is_also_accessed(address, ty))
                     || self.stays_in_object(address, &access, block, is_unconditional).is_some();
+            }
+            // Some round of an inner loop nearly always crosses a page, so the vector loop would
+            // never get through unless it learns that all those pages are there.
+            let is_nested = self.plan.kernels.cycles.innermost(block) != Some(lp.cycle);
+            if is_nested && !access.is_readable && !matches!(access.shape, Shape::Uniform) {
+                access.is_reread = is_unconditional && self.is_reread(address, block).is_some();
+                access
+                    .is_reread
+                    .then_some(())
+                    .ok_or("its lanes would read further ahead than is known to be safe")?;
             }
             self.plan.accesses.insert(inst, access);
         }
@@ -102,6 +114,31 @@ impl Draft<'_, '_> {
         (is_steady(&stride) && offsets.iter().all(|(_, slope)| is_steady(slope))).then_some(())?;
         self.require(form.needs, block)?;
         Some(Walk { start, stride, offsets })
+    }
+
+    /// Whether a complete run of the loop loads from the same addresses as the next run will, with
+    /// no call between them that could unmap the memory.
+    fn is_reread(&mut self, address: Value, block: Block) -> Option<()> {
+        let (func, kernels, lp) = (self.func, self.plan.kernels, self.plan.lp);
+        let outer = kernels.get(kernels.cycles.parent(lp.cycle)?)?;
+        let is_fixed = |value: Value| kernels.cycles.is_invariant(func, outer.cycle, value);
+        let is_steady_bail = |edge: &Edge| {
+            !kernels.cycles.contains(lp.cycle, func.target(*edge))
+                || func.operands(func.terminator(edge.from)).iter().all(|&tested| is_fixed(tested))
+        };
+        let form = self.evolution.form(address);
+        let mut is_same = form.needs.is_empty() && self.evolution.reads_only(&form.poly, &is_fixed);
+        for cycle in kernels.cycles.around(block).take_while(|&cycle| cycle != outer.cycle) {
+            let trips = self.evolution.trips(kernels.get(cycle)?)?;
+            is_same &= trips.needs.is_empty() && self.evolution.reads_only(&trips.last, &is_fixed);
+        }
+        let end = func.target(self.evolution.trips(lp)?.exit);
+        let has_call = outer.insts(func).any(|inst| matches!(func.op(inst), Op::Call(_)));
+        (is_same
+            && !has_call
+            && func.single_pred(end).is_some()
+            && self.plan.body.bails.iter().all(is_steady_bail))
+        .then_some(())
     }
 
     /// Whether every round accesses these bytes anyway.
