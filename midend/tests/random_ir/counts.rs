@@ -41,7 +41,7 @@ fn threading_keeps_nearly_every_count() {
     let exact = errors.iter().filter(|&&error| error < 1e-4).count();
     let mean = errors.iter().sum::<f64>() / errors.len() as f64;
     assert!(
-        errors.len() > 100 && exact * 100 >= errors.len() * 85 && mean < 0.1,
+        errors.len() > 100 && exact * 100 >= errors.len() * 80 && mean < 0.03,
         "{exact} of {} are exact, mean error {mean}",
         errors.len()
     );

@@ -34,6 +34,7 @@ use crate::transform::{
 use crate::{Event, Pass, PassContext, Threshold};
 use paths::PathSearch;
 use plan::Plan;
+use selects::Choice;
 
 pub(crate) const PASS: Pass =
     Pass::function(NAME, |func, cx| run(func, cx, Stage::Last)).with_thresholds(THRESHOLDS);
@@ -129,10 +130,11 @@ fn expose_constants(
     let aliases = Aliases::new(cx.module);
     for &block in branches {
         loads::forward_tested_loads(func, cx, &aliases, block, headers.contains(block));
-        if !headers.contains(block) {
-            selects::unfold_tested(func, cx, block);
-        }
     }
+    let joins = branches.iter().filter(|&&block| !headers.contains(block));
+    let choices: Vec<Choice> =
+        joins.flat_map(|&block| selects::tested_choices(func, cx, block)).collect();
+    choices.iter().for_each(|choice| selects::unfold(func, cx, choice));
     if stage == Stage::Last && !headers.is_empty() {
         state_machine::unfold_selects(func, cx, branches);
     }

@@ -3,9 +3,11 @@
 use jib_ir::{Block, Builder, Edge, Function, Inst, Op, Value};
 
 use super::paths::COPY_COST;
-use super::plan::branch_cost;
+use super::plan::{branch_cost, never_runs};
 use super::test_chain::{Chain, TestChain};
+use crate::analysis::{has_usable_weights, is_never_poison};
 use crate::pattern::Pattern;
+use crate::transform::set_shares;
 use crate::{Event, PassContext};
 
 /// How deep a tree of selects is searched for a constant.
@@ -13,32 +15,80 @@ const MAX_DEPTH: u32 = 3;
 /// How many instructions at the start of a block are searched for selects.
 const MAX_SCAN: usize = 16;
 
-/// Unfolds the selects that feed a block's tested phi, where an arm decides the test.
-pub(super) fn unfold_tested(func: &mut Function, cx: &mut PassContext, block: Block) {
-    let Some(mut chain) = TestChain::new(func, block) else { return };
+/// A select that a phi reads on an edge, and that is to become a branch.
+pub(super) struct Choice {
+    pub(super) phi: Value,
+    pub(super) edge: Edge,
+    /// A select on poison is only poison, but a branch on it is undefined.
+    pub(super) needs_freeze: bool,
+    /// How often each arm is taken to be chosen.
+    pub(super) odds: Option<[f64; 2]>,
+}
+
+/// The selects that feed a block's tested phi, where an arm decides the test.
+pub(super) fn tested_choices(func: &Function, cx: &PassContext, block: Block) -> Vec<Choice> {
+    let Some(mut chain) = TestChain::new(func, block) else { return Vec::new() };
     let phi = chain.root();
     let Some(Op::Phi(inputs)) = func.as_op(phi).filter(|_| func.def_block(phi) == Some(block))
     else {
-        return;
+        return Vec::new();
     };
-    let mut edges: Vec<Edge> = Vec::new();
+    let mut choices: Vec<Choice> = Vec::new();
     for (&input, &edge) in inputs.iter().zip(func.preds(block)) {
         if let Some([_, if_true, if_false]) = func.as_select(input)
             && func.has_one_use(input)
             && chain.edge_for(func, if_true) != chain.edge_for(func, if_false)
             && func.def_block(input) == Some(edge.from)
+            && !never_runs(func, cx, edge)
         {
-            edges.push(edge);
+            choices.push(Choice { phi, edge, needs_freeze: true, odds: None });
         }
     }
-    if edges.is_empty() || branch_cost(func, block, cx.threshold(COPY_COST)).is_none() {
+    if choices.is_empty() || branch_cost(func, block, cx.threshold(COPY_COST)).is_none() {
+        return Vec::new();
+    }
+    // Unless the program may stop short of the test, poison would have been tested anyway.
+    if !chain.is_frozen(func) && !func.body(block).any(|inst| func.op(inst).is_observable()) {
+        choices.iter_mut().for_each(|choice| choice.needs_freeze = false);
+    }
+    let decided = |(&input, &edge): (&Value, &Edge)| Some((edge, chain.edge_for(func, input)?));
+    let known: Vec<(Edge, Edge)> =
+        inputs.iter().zip(func.preds(block)).filter_map(decided).collect();
+    estimate_odds(func, cx, &mut chain, &known, &mut choices);
+    choices
+}
+
+/// A profile does not count selects, but it has counted their effect on the test: the part of each
+/// outcome that the `known` paths, each with its outcome, leave unexplained.
+pub(super) fn estimate_odds(
+    func: &Function,
+    cx: &PassContext,
+    chain: &mut TestChain,
+    known: &[(Edge, Edge)],
+    choices: &mut [Choice],
+) {
+    let test = chain.block();
+    if func.entry_count.is_none() || choices.is_empty() || !has_usable_weights(func, test) {
         return;
     }
-    // Poison is harmless until it is tested, which the program may stop short of.
-    let may_stop =
-        chain.is_frozen(func) || func.body(block).any(|inst| func.op(inst).is_observable());
-    for edge in edges {
-        unfold(func, cx, phi, edge, may_stop);
+    let frequencies = cx.frequencies(func);
+    let mut unexplained: Vec<f64> = func.edges(test).map(|edge| frequencies.edge(edge)).collect();
+    for &(start, taken) in known {
+        let rest = &mut unexplained[taken.index as usize];
+        *rest = (*rest - frequencies.edge(start)).max(0.0);
+    }
+    let total: f64 = unexplained.iter().sum();
+    for choice in choices {
+        let select = func.value_on_edge(choice.phi, choice.edge);
+        let [_, arms @ ..] = func.as_select(select).expect("a choice is a select");
+        choice.odds =
+            match arms.map(|arm| Some(unexplained[chain.edge_for(func, arm)?.index as usize])) {
+                [Some(first), Some(second)] => Some([first, second]),
+                [Some(first), None] => Some([first, total - first]),
+                [None, Some(second)] => Some([total - second, second]),
+                [None, None] => None,
+            }
+            .filter(|[first, second]| first + second > 0.0);
     }
 }
 
@@ -55,15 +105,9 @@ pub(super) fn is_choice_of_constants(func: &Function, value: Value) -> bool {
     has_constant_arm(func, value, MAX_DEPTH)
 }
 
-/// Replaces the select that a phi reads on an edge by a branch with an edge for each arm. A
-/// select on poison is only poison, but a branch on it is undefined, hence `needs_freeze`.
-pub(super) fn unfold(
-    func: &mut Function,
-    cx: &mut PassContext,
-    phi: Value,
-    edge: Edge,
-    needs_freeze: bool,
-) {
+/// Replaces a select by a branch with an edge for each arm.
+pub(super) fn unfold(func: &mut Function, cx: &mut PassContext, choice: &Choice) {
+    let Choice { phi, edge, needs_freeze, odds } = *choice;
     // Another phi's select may have been unfolded on this edge already.
     let is_current = func.def_block(phi) == Some(func.target(edge));
     let select = func.value_on_edge(phi, edge);
@@ -75,6 +119,7 @@ pub(super) fn unfold(
     if !cx.permit(Event::Other("selects unfolded"), func.loc(select)) {
         return;
     }
+    let needs_freeze = needs_freeze && !is_never_poison(func, condition);
     let fork = func.split_edge(edge);
     let mut builder = Builder::at_end(func, fork);
     builder.loc = builder.func.loc(select);
@@ -82,6 +127,7 @@ pub(super) fn unfold(
     func.reshape_terminator(fork, Op::Branch(condition), &[Edge::new(fork, 0); 2]);
     func.set_loc(func.terminator(fork), func.loc(select));
     func.edges(fork).zip(arms).for_each(|(edge, arm)| func.set_phi_input(phi, edge, arm));
+    odds.into_iter().for_each(|odds| set_shares(func, fork, &odds));
     func.remove_if_dead(select.value());
 }
 

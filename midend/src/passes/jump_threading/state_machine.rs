@@ -16,7 +16,7 @@ use jib_ir::{Block, Dominators, Edge, Function, Op, Value};
 use rustc_hash::FxHashMap;
 
 use super::plan::{Entry, Outcome, Plan, branch_cost, never_runs, passing_cost};
-use super::selects;
+use super::selects::{self, Choice};
 use super::test_chain::TestChain;
 use crate::analysis::{Cycle, Cycles};
 use crate::transform::are_edges_alike;
@@ -39,9 +39,10 @@ const MAX_SELECT_DEPTH: usize = 4;
 
 /// The plan for a block whose test is the dispatch of a state machine.
 pub(super) fn plan(func: &Function, cx: &PassContext, branch: Block) -> Option<Plan> {
-    let Found { mut plan, loop_blocks, .. } = search(func, cx, branch)?;
+    let Search { mut plan, cycle, .. } = Search::run(func, cx, branch)?;
     plan.entries.retain(|entry| !never_runs(func, cx, entry.edge));
-    let loop_size: usize = loop_blocks.iter().map(|&block| func.insts(block).count()).sum();
+    let loop_size: usize =
+        cx.cycles(func).blocks(cycle).iter().map(|&block| func.insts(block).count()).sum();
     let room = (loop_size * MAX_HALF_RATIO / 2).min(2 * func.inst_count());
     keep_hottest_states(func, cx, &mut plan, room);
     (!plan.entries.is_empty()).then_some(plan)
@@ -52,26 +53,32 @@ pub(super) fn unfold_selects(func: &mut Function, cx: &mut PassContext, branches
     for _ in 0..MAX_SELECT_DEPTH {
         let is_switch =
             |&&block: &&Block| matches!(func.op(func.terminator(block)), Op::Switch(..));
-        let machines =
-            branches.iter().filter(is_switch).filter_map(|&block| search(func, cx, block));
-        let choices: Vec<(Value, Edge)> = machines.flat_map(|found| found.choices).collect();
+        let machines = branches.iter().filter(is_switch).filter_map(|&b| Search::run(func, cx, b));
+        let choices: Vec<Choice> = machines.flat_map(Search::into_choices).collect();
         if choices.is_empty() {
             break;
         }
-        for (phi, edge) in choices {
-            selects::unfold(func, cx, phi, edge, true);
-        }
+        choices.iter().for_each(|choice| selects::unfold(func, cx, choice));
     }
 }
 
-struct Found {
+struct Search<'a> {
+    func: &'a Function,
+    cx: &'a PassContext<'a>,
+    chain: TestChain,
+    /// The loop that carries the state.
+    cycle: Cycle,
     plan: Plan,
-    /// The phis that read a select of states, with the edges on which they do.
-    choices: Vec<(Value, Edge)>,
-    loop_blocks: Vec<Block>,
+    choices: Vec<Choice>,
+    /// The node for each block and name of the state.
+    nodes: FxHashMap<(Block, Value), usize>,
+    pending: VecDeque<Pending>,
+    /// Whether every way to the dispatch has a known state.
+    is_complete: bool,
 }
 
 /// A node that waits for its incoming edges to be visited.
+#[derive(Clone, Copy)]
 struct Pending {
     node: usize,
     state: Value,
@@ -79,74 +86,100 @@ struct Pending {
     length: u32,
 }
 
-fn search(func: &Function, cx: &PassContext, branch: Block) -> Option<Found> {
-    let mut chain = TestChain::new(func, branch)?;
-    let Op::Phi(inputs) = func.as_op(chain.root())? else { return None };
-    let could_be_state = |&input: &Value| {
-        func.as_int(input).is_some()
-            || matches!(func.as_op(input), Some(Op::Phi(_) | Op::Select(_)))
-    };
-    let is_switch = matches!(func.op(func.terminator(branch)), Op::Switch(..));
-    if !if is_switch {
-        inputs.iter().any(could_be_state)
-    } else {
-        inputs.iter().all(could_be_state)
-    } {
-        return None;
+impl<'a> Search<'a> {
+    /// The finished search, if a block's test is the dispatch of a state machine.
+    fn run(func: &'a Function, cx: &'a PassContext<'a>, branch: Block) -> Option<Self> {
+        let chain = TestChain::new(func, branch)?;
+        let state = chain.root();
+        let Op::Phi(inputs) = func.as_op(state)? else { return None };
+        let could_be_state = |&&input: &&Value| {
+            func.as_int(input).is_some()
+                || matches!(func.as_op(input), Some(Op::Phi(_) | Op::Select(_)))
+        };
+        // A two-way test is too cheap to copy a loop for, unless it goes altogether.
+        let is_switch = matches!(func.op(func.terminator(branch)), Op::Switch(..));
+        if inputs.iter().filter(could_be_state).count() < if is_switch { 1 } else { inputs.len() } {
+            return None;
+        }
+        let cycles = cx.cycles(func);
+        let cycle =
+            cycles.innermost(func.def_block(state)?).filter(|&c| cycles.contains(c, branch))?;
+        let cost = branch_cost(func, branch, cx.threshold(COPY_COST))?;
+        let pending = VecDeque::from([Pending { node: 0, state, cost, length: 1 }]);
+        let (plan, choices, nodes) = (Plan::new(branch), Vec::new(), FxHashMap::default());
+        let mut search =
+            Self { func, cx, chain, cycle, plan, choices, nodes, pending, is_complete: true };
+        let mut visits = MAX_VISITS + 4 * func.edges(branch).len();
+        while let Some(next) = search.pending.pop_front() {
+            let edges = func.preds(search.plan.nodes[next.node].block);
+            visits = visits.checked_sub(edges.len())?;
+            edges.iter().for_each(|&edge| search.visit(edge, next));
+        }
+        ((is_switch || search.is_complete) && search.carries_state(&cycles)).then_some(search)
     }
-    let (cycles, dominators) = (cx.cycles(func), cx.dominators(func));
-    let cycle =
-        cycles.innermost(func.def_block(chain.root())?).filter(|&c| cycles.contains(c, branch))?;
-    let (limit, max_length) = (cx.threshold(COPY_COST), cx.threshold(PATH_BLOCKS));
-    let cost = branch_cost(func, branch, limit)?;
 
-    let (mut plan, mut choices) = (Plan::new(branch), Vec::new());
-    let mut nodes: FxHashMap<(Block, Value), usize> = FxHashMap::default();
-    let mut pending = VecDeque::from([Pending { node: 0, state: chain.root(), cost, length: 1 }]);
-    let mut visits = MAX_VISITS + 4 * func.edges(branch).len();
-    let mut is_complete = true;
-    while let Some(Pending { node, state: merged, cost, length }) = pending.pop_front() {
-        let edges = func.preds(plan.nodes[node].block);
-        visits = visits.checked_sub(edges.len())?;
-        for &edge in edges {
-            let state = func.value_on_edge(merged, edge);
-            let unchanged = || {
-                (state == chain.root() && !chain.is_frozen(func))
-                    .then(|| case_around(func, &dominators, branch, edge))?
-            };
-            if let Some(taken) = unchanged().or_else(|| chain.edge_for(func, state)) {
-                plan.entries.push(Entry { edge, node, outcome: Outcome::Takes(taken) });
-            } else if state != merged && selects::is_choice_of_constants(func, state) {
-                choices.push((merged, edge));
-                is_complete = false;
-            } else if let Some(&known) = nodes.get(&(edge.from, state)) {
-                plan.nodes[known].links.push((edge, node));
-            } else if length < max_length
-                && edge.from != branch
-                && cycles.contains(cycle, edge.from)
-                && func.as_op(state).is_some_and(Op::is_phi)
-                && let Some(step) = passing_cost(func, edge.from, limit - cost)
-            {
-                let node = plan.add_node(edge, node);
-                nodes.insert((edge.from, state), node);
-                pending.push_back(Pending { node, state, cost: cost + step, length: length + 1 });
-            } else {
-                is_complete = false;
-            }
+    /// Follows the state back along an edge into a node.
+    fn visit(&mut self, edge: Edge, after: Pending) {
+        let (func, cx, node) = (self.func, self.cx, after.node);
+        let state = func.value_on_edge(after.state, edge);
+        if let Some(taken) = self.outcome(edge, state) {
+            self.plan.entries.push(Entry { edge, node, outcome: Outcome::Takes(taken) });
+        } else if state != after.state && selects::is_choice_of_constants(func, state) {
+            self.choices.push(Choice { phi: after.state, edge, needs_freeze: true, odds: None });
+            self.is_complete = false;
+        } else if let Some(&known) = self.nodes.get(&(edge.from, state)) {
+            self.plan.nodes[known].links.push((edge, node));
+        } else if after.length < cx.threshold(PATH_BLOCKS)
+            && edge.from != self.plan.branch()
+            && cx.cycles(func).contains(self.cycle, edge.from)
+            && func.as_op(state).is_some_and(Op::is_phi)
+            && let Some(step) = passing_cost(func, edge.from, cx.threshold(COPY_COST) - after.cost)
+        {
+            let node = self.plan.add_node(edge, node);
+            self.nodes.insert((edge.from, state), node);
+            self.pending.push_back(Pending {
+                node,
+                state,
+                cost: after.cost + step,
+                length: after.length + 1,
+            });
+        } else {
+            self.is_complete = false;
         }
     }
-    // A two-way test is too cheap to copy a loop for, unless it goes altogether.
-    let is_worthwhile =
-        (is_switch || is_complete) && carries_state(&cycles, cycle, &plan, &choices);
-    is_worthwhile.then(|| Found { plan, choices, loop_blocks: cycles.blocks(cycle).to_vec() })
-}
 
-/// Whether some constant comes from inside the loop, and not only from before it, and the search
-/// has crossed the header.
-fn carries_state(cycles: &Cycles, cycle: Cycle, plan: &Plan, choices: &[(Value, Edge)]) -> bool {
-    let mut starts = plan.entries.iter().map(|entry| entry.edge).chain(choices.iter().map(|c| c.1));
-    plan.nodes.iter().any(|node| node.block == cycles.header(cycle))
-        && starts.any(|edge| cycles.contains(cycle, edge.from))
+    /// Where the dispatch goes next, if control is on `edge` and the state is `state`.
+    fn outcome(&mut self, edge: Edge, state: Value) -> Option<Edge> {
+        if state == self.chain.root() && !self.chain.is_frozen(self.func) {
+            return case_around(
+                self.func,
+                &self.cx.dominators(self.func),
+                self.plan.branch(),
+                edge,
+            );
+        }
+        self.chain.edge_for(self.func, state)
+    }
+
+    /// Whether the search has crossed the header, and some state is set inside the loop.
+    fn carries_state(&self, cycles: &Cycles) -> bool {
+        let entries = self.plan.entries.iter().map(|entry| entry.edge);
+        let mut starts = entries.chain(self.choices.iter().map(|choice| choice.edge));
+        self.plan.nodes.iter().any(|node| node.block == cycles.header(self.cycle))
+            && starts.any(|edge| cycles.contains(self.cycle, edge.from))
+    }
+
+    /// The selects that are worth unfolding, with their odds.
+    fn into_choices(mut self) -> Vec<Choice> {
+        self.choices.retain(|choice| !never_runs(self.func, self.cx, choice.edge));
+        let outcome = |entry: &Entry| match entry.outcome {
+            Outcome::Takes(taken) => Some((entry.edge, taken)),
+            Outcome::RetestsAfter(_) => None,
+        };
+        let known: Vec<(Edge, Edge)> = self.plan.entries.iter().filter_map(outcome).collect();
+        selects::estimate_odds(self.func, self.cx, &mut self.chain, &known, &mut self.choices);
+        self.choices
+    }
 }
 
 /// The edge of the dispatch that control has last taken when it is on `edge`. If the state has not

@@ -63,6 +63,11 @@ impl TestChain {
         Some(Self { block, chain, cases: FxHashMap::default() })
     }
 
+    /// The block that holds the test.
+    pub(super) fn block(&self) -> Block {
+        self.block
+    }
+
     /// The value that decides the test.
     pub(super) fn root(&self) -> Value {
         self.chain.root

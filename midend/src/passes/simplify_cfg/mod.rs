@@ -48,10 +48,11 @@ pub(crate) fn tidy(func: &mut Function, cx: &mut PassContext) {
         bypass_backwards(func, cx, &order);
         merge_forwards(func, cx, &order);
         if func.cfg_version() == before {
-            break;
+            return;
         }
         before = func.cfg_version();
     }
+    func.remove_unreachable_blocks();
 }
 
 /// Asks the gate for a rewrite of a block's terminator.

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use super::dead_ends::is_undefined;
 use super::permit;
 use crate::PassContext;
+use crate::pattern::Pattern;
 use crate::transform::{are_edges_alike, remove_orphans, set_shares, tested_value, weights_of};
 
 /// Two tests are no slower than a switch, and say more about which comes first.
@@ -15,6 +16,9 @@ const MIN_CASES: usize = 3;
 /// only tests for one range into a branch.
 pub(super) fn prune(func: &mut Function, cx: &mut PassContext, block: Block) {
     if !matches!(func.op(func.terminator(block)), Op::Switch(..)) {
+        return;
+    }
+    if branch_on_choice(func, cx, block) {
         return;
     }
     let default = Edge::new(block, 0);
@@ -44,6 +48,25 @@ pub(super) fn prune(func: &mut Function, cx: &mut PassContext, block: Block) {
     {
         branch_on_range(func, block, value, first, count);
     }
+}
+
+/// Turns a switch on a select of two constants into a branch, and says whether it did.
+fn branch_on_choice(func: &mut Function, cx: &mut PassContext, block: Block) -> bool {
+    let choice = func.operands(func.terminator(block))[0];
+    let Some([condition, arms @ ..]) = func.as_select(choice) else { return false };
+    let [Some(first), Some(second)] = arms.map(|arm| func.as_int(arm)) else { return false };
+    if !permit(func, cx, block, "switches made branches") {
+        return false;
+    }
+    let edges = [first, second].map(|case| func.edge_taken(block, case));
+    let (weights, targets) = (weights_of(func, block), func.succs(block).collect::<Vec<Block>>());
+    func.reshape_terminator(block, Op::Branch(condition), &edges);
+    if let Some(weights) = weights {
+        func.set_weights(block, &edges.map(|edge| weights[edge.index as usize]));
+    }
+    func.remove_if_dead(choice);
+    targets.into_iter().for_each(|target| remove_orphans(func, target));
+    true
 }
 
 /// The operand, the lowest case and the number of cases, if all are alike and leave no gap.
