@@ -67,7 +67,8 @@ pub fn check(
     let (unit, mut diagnostics) = checker.finish();
     if unit.is_none() {
         // The use of a name may be in the very code that is wrong.
-        diagnostics.retain(|found| !found.warning_name.is_some_and(|name| name.starts_with("unused")));
+        diagnostics
+            .retain(|found| !found.warning_name.is_some_and(|name| name.starts_with("unused")));
     }
     (unit, diagnostics)
 }

@@ -102,12 +102,23 @@ impl Checker<'_> {
         Some(self.convert(copy, Type::VOID))
     }
 
+    /// On x86-64 `va_arg` finds a record by its alignment, and our calls align the stack to 16.
+    pub fn refuse_variable_argument(&mut self, ty: Type, span: Span) -> Option<ExprId> {
+        let is_overaligned = self.types.record(ty).is_some_and(|record| record.alignment > 16);
+        (is_overaligned && !self.options.target.is_aarch64()).then(|| {
+            self.refuse(ty, span, "a variable argument that is aligned to more than 16 bytes")
+        })
+    }
+
     pub fn va_arg(&mut self, list: ast::ExprId, ty: ast::TypeNameId, span: Span) -> ExprId {
         let list = self.va_list_address(list);
         let (ty, lengths) = self.evaluated_type_name(ty);
         let Some(list) = list else { return self.invalid(span) };
         if !self.types.is_complete(ty) || self.types.is_array(ty) {
             return self.fail(span, format!("no argument can have the type {}", self.quoted(ty)));
+        }
+        if let Some(refusal) = self.refuse_variable_argument(ty, span) {
+            return refusal;
         }
         let passed = self.types.promoted_argument(ty);
         if self.types.size(passed) != self.types.size(ty) {

@@ -122,7 +122,7 @@ impl Checker<'_> {
                 self.quoted(ty)
             )));
         }
-        if matches!(whole.kind, PlaceKind::Temporary(_)) {
+        if matches!(whole.kind, PlaceKind::Temporary(_)) && self.field_of(place).is_some() {
             return Some(error("a member of a temporary value cannot be assigned to".into()));
         }
         if self.types.record(ty).is_some_and(|record| record.has_const_member) {

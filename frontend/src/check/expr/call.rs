@@ -123,6 +123,11 @@ impl Checker<'_> {
         if self.types.is_void(self.body[argument].ty) {
             return self.fail(self.body[argument].span, "an argument cannot have the type 'void'");
         }
+        if let Some(refusal) =
+            self.refuse_variable_argument(self.body[argument].ty, self.body[argument].span)
+        {
+            return refusal;
+        }
         let argument = self.promote(argument);
         self.convert(argument, self.types.promoted_argument(self.body[argument].ty))
     }

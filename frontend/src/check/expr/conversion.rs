@@ -90,10 +90,9 @@ impl Checker<'_> {
                 Diagnostic::warning(name, span, format!("{action} {effect}")),
                 self.convert(value, ty),
             ),
-            Flaw::Impossible => (
-                Diagnostic::error(span, format!("{action} is not allowed")),
-                self.invalid(span),
-            ),
+            Flaw::Impossible => {
+                (Diagnostic::error(span, format!("{action} is not allowed")), self.invalid(span))
+            }
         };
         if self.types.pointee(ty).is_some_and(|to| self.types.compatible_unqualified(to, from))
             && !self.is_literal(value)

@@ -82,7 +82,10 @@ impl Checker<'_> {
         let (is_valid, symbol) = match op {
             None => (self.types.is_arithmetic(ty), '+'),
             Some(UnaryOp::Negate) => (self.types.is_arithmetic(ty), '-'),
-            Some(UnaryOp::Complement) => (self.types.is_integer(ty), '~'),
+            Some(UnaryOp::Complement) => (
+                self.types.is_integer(ty) || matches!(self.types.kind(ty), TypeKind::Complex(_)),
+                '~',
+            ),
             Some(UnaryOp::Not) => (self.types.is_scalar(ty), '!'),
         };
         match op {

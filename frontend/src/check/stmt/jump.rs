@@ -3,6 +3,7 @@
 //! A declaration that may not be jumped past opens a *guard*, which lasts to the end of its block.
 //! Guards form a tree. A jump may only go up that tree, and runs the clean-ups on its way.
 
+use std::collections::BTreeSet;
 use std::mem::take;
 
 use cranelift_entity::{EntityList, SecondaryMap};
@@ -228,8 +229,8 @@ impl Checker<'_> {
         let guard_at = |checker: &Self, label| {
             checker.function.jumps.notes[label].definition.map(|(_, guard)| guard)
         };
-        let outermost_target =
-            self.body.indirect_targets.iter().filter_map(|&label| guard_at(self, label)).min();
+        let indirect_guards: BTreeSet<_> =
+            self.body.indirect_targets.iter().filter_map(|&label| guard_at(self, label)).collect();
         for (statement, from) in take(&mut self.function.jumps.gotos) {
             let span = self.body[statement].span;
             if let StmtKind::Goto { label, .. } = self.body[statement].kind {
@@ -237,10 +238,22 @@ impl Checker<'_> {
                 self.verify_jump(from, to, span);
                 let cleanups = self.cleanups_between(from, to);
                 self.body.stmts[statement].kind = StmtKind::Goto { label, cleanups };
-            } else if outermost_target
-                .is_some_and(|to| self.guards_left(from, to).any(|guard| guard.cleanup.is_some()))
-            {
+            } else {
+                self.verify_computed_goto(from, &indirect_guards, span);
+            }
+        }
+    }
+
+    /// It may go to any label whose address is taken, and can run no clean-up on the way.
+    fn verify_computed_goto(&mut self, from: GuardId, targets: &BTreeSet<GuardId>, span: Span) {
+        let errors = self.error_count;
+        for &to in targets {
+            self.verify_jump(from, to, span);
+            if self.guards_left(from, to).any(|guard| guard.cleanup.is_some()) {
                 self.error(span, "a computed 'goto' cannot leave the scope of a variable-length array or of a 'cleanup' variable");
+            }
+            if self.error_count > errors {
+                return;
             }
         }
     }

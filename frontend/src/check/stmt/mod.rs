@@ -1,5 +1,6 @@
 //! Statements (C17 6.8): blocks, selection, iteration and `return`.
 
+mod asm;
 mod jump;
 mod switch;
 
@@ -268,27 +269,6 @@ impl Checker<'_> {
         statements.push(self.stmt(StmtKind::Return { value, cleanups }, span));
         self.function.is_reachable = false;
         self.sequence(&statements, span)
-    }
-
-    /// Only assembly with no instructions is understood. It leaves its operands as they are, and
-    /// serves as a barrier to the optimiser.
-    fn asm(&mut self, asm: &ast::Asm, span: Span) -> StmtId {
-        let is_empty = self.string_text(asm.template).is_some_and(|text| text.trim().is_empty());
-        let operands = asm.outputs.iter().chain(&asm.inputs).map(|&operand| self.operand(operand));
-        let operands: Vec<_> = operands.collect();
-        for &output in &operands[..asm.outputs.len()] {
-            self.modifiable(output, false);
-        }
-        // An input may be tied to an output, and so be copied to it.
-        let statement = if is_empty && (asm.outputs.is_empty() || asm.inputs.is_empty()) {
-            let effects: Vec<_> =
-                operands.into_iter().filter_map(|operand| self.effects_of(operand)).collect();
-            let barrier = self.builtin(Builtin::CompilerBarrier, &[], Type::VOID, span);
-            self.after(effects, barrier)
-        } else {
-            self.refuse(Type::VOID, span, "inline assembly")
-        };
-        self.expr_stmt(statement)
     }
 
     /// `({ statements })` has the value of its last statement, if that is an expression.

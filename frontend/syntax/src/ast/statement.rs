@@ -80,8 +80,17 @@ pub enum Label {
 pub struct Asm {
     /// The instructions: an [`ExprKind::String`](super::ExprKind::String).
     pub template: ExprId,
-    /// The expressions of the output operands.
-    pub outputs: Vec<ExprId>,
-    /// The expressions of the input operands.
-    pub inputs: Vec<ExprId>,
+    /// What it writes.
+    pub outputs: Vec<AsmOperand>,
+    /// What it reads.
+    pub inputs: Vec<AsmOperand>,
+}
+
+/// `"constraint" (value)`
+#[derive(Clone, Copy, Debug)]
+pub struct AsmOperand {
+    /// An [`ExprKind::String`](super::ExprKind::String).
+    pub constraint: ExprId,
+    /// The expression in parentheses.
+    pub value: ExprId,
 }

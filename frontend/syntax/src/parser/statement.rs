@@ -10,7 +10,7 @@ use super::rule::{
     Rule, expect, identifier, keyword, punct, rules, semicolon, token, unless, when,
 };
 use super::state::State;
-use crate::ast::{Asm, Attribute, ExprId, ExprKind, Label, StmtId, StmtKind};
+use crate::ast::{Asm, AsmOperand, Attribute, ExprId, ExprKind, Label, StmtId, StmtKind};
 use crate::{Diagnostic, Keyword, Punct, Span, TokenKind};
 
 rules!(
@@ -184,9 +184,12 @@ rules!(
     }
 
     /// `[ name ] string ( expression )`
-    fn asm_operand() -> ExprId {
+    fn asm_operand() -> AsmOperand {
         let named = identifier().required("a name").bracketed().ignore_then(required_string());
-        named.or(string()).ignore_then(expression().operands())
+        named
+            .or(string())
+            .then(expression().operands())
+            .map(|(constraint, value)| AsmOperand { constraint, value })
     }
 
     pub(super) fn required_string() -> ExprId {
