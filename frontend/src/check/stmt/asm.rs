@@ -1,0 +1,63 @@
+//! `asm` statements. Only one without instructions is understood: a barrier to the optimiser.
+
+use jib_syntax::{Span, ast};
+
+use crate::check::Checker;
+use crate::check::expr::Operand;
+use crate::tree::{Builtin, ExprId, Node, PlaceId, StmtId};
+use crate::types::Type;
+
+impl Checker<'_> {
+    pub fn asm(&mut self, asm: &ast::Asm, span: Span) -> StmtId {
+        let mut is_understood =
+            self.string_text(asm.template).is_some_and(|text| text.trim().is_empty());
+        let mut effects = Vec::new();
+        let outputs: Vec<_> =
+            asm.outputs.iter().map(|output| self.asm_output(output.value, &mut effects)).collect();
+        let mut copies = Vec::new();
+        for input in &asm.inputs {
+            let operand = self.operand(input.value);
+            let constraint = self.string_text(input.constraint).unwrap_or_default();
+            // A number puts the input in the register of that output, where it stays.
+            if let Some(&Some(output)) =
+                constraint.parse().ok().and_then(|at: usize| outputs.get(at))
+            {
+                let (value, ty) = (self.load(operand), self.body[output].ty);
+                let ranges = [ty, self.body[value].ty].map(|ty| self.types.int_range(ty));
+                is_understood &= ranges.iter().all(Option::is_some)
+                    || self.types.compatible_unqualified(ty, self.body[value].ty);
+                let value = self.convert(value, ty);
+                let value = self.reusable(value, &mut effects);
+                copies.push(self.write(output, value));
+            } else {
+                is_understood &=
+                    !constraint.contains(|letter: char| letter == '[' || letter.is_ascii_digit());
+                effects.extend(self.effects_of(operand));
+            }
+        }
+        if !is_understood {
+            let refusal = self.refuse(Type::VOID, span, "inline assembly");
+            return self.expr_stmt(refusal);
+        }
+        let barrier = self.builtin(Builtin::CompilerBarrier, &[], Type::VOID, span);
+        let statement = self.after(effects.into_iter().chain(copies), barrier);
+        self.expr_stmt(statement)
+    }
+
+    /// The place of an output, which can be used again without repeating its effects.
+    fn asm_output(&mut self, expr: ast::ExprId, effects: &mut Vec<ExprId>) -> Option<PlaceId> {
+        let operand = self.operand(expr);
+        // An array stands for the memory that the instructions write.
+        let is_array = self.types.is_array(self.type_of_operand(operand));
+        let place = match operand {
+            Operand::Place(place) if is_array => place,
+            _ => self.modifiable(operand, false)?,
+        };
+        if !self.body.has_effects(Node::Place(place)) {
+            return Some(place);
+        }
+        let address = self.address_of(operand, self.body[place].span);
+        let address = self.reusable(address, effects);
+        Some(self.object_at(address, self.body[place].ty))
+    }
+}
