@@ -113,7 +113,8 @@ impl Writer<'_> {
             }
             None => self.section(family, SectionKind::Text),
         };
-        let place = self.append(section, &code.bytes, code.align.max(FUNCTION_ALIGNMENT));
+        let align = code.align.max(FUNCTION_ALIGNMENT).max(data.code_align.unwrap_or(1));
+        let place = self.append(section, &code.bytes, align);
         self.define(code.module, code.symbol, place, code.bytes.len() as u64);
         place
     }

@@ -19,6 +19,7 @@ pub(super) fn declare(unit: &mut Unit, module: &mut Module, positions: &Position
             visibility: visibility(symbol),
             attributes: symbol.attributes,
             section: symbol.section.clone(),
+            code_align: symbol.alignment.filter(|_| unit.types.is_function(symbol.ty)),
             loc: positions.loc(symbol.span),
             ..SymbolData::new(kind(&unit.types, symbol), linkage(symbol))
         };

@@ -190,6 +190,8 @@ pub struct SymbolData {
     pub inferred: Option<Effects>,
     /// A section that the source asked for.
     pub section: Option<String>,
+    /// An alignment that the source asked for, if this is a function.
+    pub code_align: Option<u32>,
     /// Where it is defined.
     pub loc: Loc,
     /// What debuggers are told about it.
@@ -206,6 +208,7 @@ impl SymbolData {
             attributes: Attributes::empty(),
             inferred: None,
             section: None,
+            code_align: None,
             loc: Loc::default(),
             declaration: None,
         }

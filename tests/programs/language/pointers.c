@@ -12,6 +12,7 @@ static int count(void) { static int calls = 10; return calls++; }
 
 int missing(void) __attribute__((weak));
 int also_twice(int) __attribute__((alias("twice")));
+__attribute__((aligned(1024))) static void aligned(void) {}
 static int started;
 __attribute__((constructor)) static void start(void) { started = 1; }
 
@@ -24,5 +25,5 @@ int main(void) {
     SHOW(missing ? missing() : -1), SHOW(also_twice(3)), SHOW(started);
 
     _Alignas(64) char line[3];
-    SHOW(OPAQUE(long, (long)line) % 64);
+    SHOW(OPAQUE(long, (long)line) % 64), SHOW(OPAQUE(long, (long)aligned) % 1024);
 }

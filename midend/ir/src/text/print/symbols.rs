@@ -136,6 +136,9 @@ impl Printer<'_> {
             format!("{noalias}{nonnull} {}", names.value(func.param(index)))
         });
         self.section(func.symbol(), "");
+        if let Some(align) = self.module.symbols[func.symbol()].code_align {
+            put!(self.out, " align {align}");
+        }
         if let Some(count) = func.entry_count {
             let node = self.node(format!("!\"function_entry_count\", i64 {count}"));
             put!(self.out, " !prof !{node}");

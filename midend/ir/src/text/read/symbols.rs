@@ -208,8 +208,9 @@ impl<'s> Reader<'s> {
         let data = &mut self.module.symbols[symbol];
         if at.eat("align") {
             let align = at.alignment()?;
-            if let SymbolKind::Variable(variable) = &mut data.kind {
-                variable.align = align;
+            match &mut data.kind {
+                SymbolKind::Variable(variable) => variable.align = align,
+                _ => data.code_align = Some(align),
             }
         } else if at.eat("section") {
             data.section = Some(at.string()?.into());
