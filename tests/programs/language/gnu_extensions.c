@@ -55,6 +55,8 @@ int main(void) {
     SHOW(cleanups(0)), SHOW(cleanups(1)), SHOW(renamed(-3)), SHOW(old_style(3, 2.5));
     SHOW((char *)((void *)table + 4) - (char *)table);
     __asm__ volatile("" ::: "memory");
+    __asm__(".p2align 5");
+    __asm__("# padding\n\tnop; nop");
     if (__builtin_expect(calls == 0 && copy, 0))
         SHOW(__builtin_expect(copy, 1));
 }

@@ -39,6 +39,8 @@ pub(in crate::check) struct FunctionState {
     pub is_reachable: bool,
     /// How many labels and loop heads precede the current point.
     pub targets_passed: u32,
+    /// Whether an `asm` statement has asked for alignment.
+    pub aligns_code: bool,
 }
 
 impl<'a> Checker<'a> {

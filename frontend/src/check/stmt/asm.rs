@@ -1,4 +1,5 @@
-//! `asm` statements. Only one without instructions is understood: a barrier to the optimiser.
+//! `asm` statements. Only those that compute nothing are understood: each is a barrier to the
+//! optimiser, and no more.
 
 use jib_syntax::{Span, ast};
 
@@ -9,8 +10,8 @@ use crate::types::Type;
 
 impl Checker<'_> {
     pub fn asm(&mut self, asm: &ast::Asm, span: Span) -> StmtId {
-        let mut is_understood =
-            self.string_text(asm.template).is_some_and(|text| text.trim().is_empty());
+        let template = self.string_text(asm.template).unwrap_or_default();
+        let mut is_understood = self.only_tunes(&template);
         let mut effects = Vec::new();
         let outputs: Vec<_> =
             asm.outputs.iter().map(|output| self.asm_output(output.value, &mut effects)).collect();
@@ -42,6 +43,23 @@ impl Checker<'_> {
         let barrier = self.builtin(Builtin::CompilerBarrier, &[], Type::VOID, span);
         let statement = self.after(effects.into_iter().chain(copies), barrier);
         self.expr_stmt(statement)
+    }
+
+    /// Whether `template` holds nothing but comments, spin-wait hints and the alignment of code.
+    /// A `nop` is padding in a function that aligns its code; elsewhere it may be meant to take time.
+    fn only_tunes(&mut self, template: &str) -> bool {
+        let lines = template.lines().filter(|line| !line.trim_start().starts_with('#'));
+        lines.flat_map(|line| line.split(';')).all(|instruction| {
+            match instruction.split_whitespace().next() {
+                None | Some("pause" | "yield") => true,
+                Some("nop") => self.function.aligns_code,
+                Some(".p2align" | ".balign" | ".align") => {
+                    self.function.aligns_code = true;
+                    true
+                }
+                Some(_) => false,
+            }
+        })
     }
 
     /// The place of an output, which can be used again without repeating its effects.
