@@ -68,6 +68,7 @@ fn stringifying_keeps_spelling_and_single_spaces() {
         r#""a + b c" "\"\\n\" '\"'" "" "<: %:" "\n""#,
     );
     check("#define s(x) #x\n#define t(a,b) s(a.b [ a] b)\nt(, y)", r#"".y [ ] y""#);
+    check("#define s(x) #x\n#define t(x) s(x)\n#define f(a) - a\nt([f()])", r#""[- ]""#);
 }
 
 #[test]

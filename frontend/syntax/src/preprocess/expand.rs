@@ -199,7 +199,10 @@ impl Preprocessor<'_> {
             }
             Some(pieces) => {
                 let mut replacement = self.take_buffer();
-                self.substitute(pieces, arguments, shift, &mut replacement);
+                let ends_in_space = self.substitute(pieces, arguments, shift, &mut replacement);
+                if let Some(next) = self.expansions.pending.last_mut() {
+                    next.has_space |= ends_in_space;
+                }
                 self.expansions.pending.extend(replacement.iter().rev());
                 self.return_buffer(replacement);
             }

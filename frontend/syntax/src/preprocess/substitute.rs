@@ -21,18 +21,20 @@ struct Replacement<'a> {
 }
 
 impl Preprocessor<'_> {
+    /// Appends the replacement to `tokens`, and tells whether it ends in white space.
     pub(super) fn substitute(
         &mut self,
         pieces: &[Piece],
         arguments: &mut Arguments,
         shift: u32,
         tokens: &mut Vec<PpToken>,
-    ) {
+    ) -> bool {
         let mut replacement =
             Replacement { arguments, shift, tokens, ends_in_placemarker: true, owes_space: false };
         for piece in pieces {
             self.append_piece(piece, piece.is_pasted, piece.token.has_space, &mut replacement);
         }
+        replacement.owes_space
     }
 
     fn append_piece(
