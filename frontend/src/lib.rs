@@ -35,6 +35,20 @@ pub fn compile(
     (unit.filter(|_| is_well_formed).map(|unit| lower(unit, &names, sources, options)), diagnostics)
 }
 
+/// Whether `diagnostic` is a warning that a check fails whenever it runs.
+pub fn foretells_trap(diagnostic: &Diagnostic) -> bool {
+    matches!(
+        diagnostic.warning_name,
+        Some(
+            "array-bounds"
+                | "division-by-zero"
+                | "integer-overflow"
+                | "shift-count-negative"
+                | "shift-count-overflow"
+        )
+    )
+}
+
 /// Runs one step of a walk over a tree of any depth.
 #[inline]
 fn with_stack<T>(step: impl FnOnce() -> T) -> T {

@@ -113,6 +113,9 @@ pub struct Flags {
     pub queries: QueryFlags,
     #[command(flatten)]
     pub optimizer: OptimizerFlags,
+    /// A flag of `cc` that is accepted with a warning.
+    #[arg(long, hide = true)]
+    pub without_effect: Vec<String>,
     /// An argument for the driver that links.
     #[arg(long = "link-with", hide = true)]
     linker: Vec<OsString>,

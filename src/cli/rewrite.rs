@@ -42,7 +42,10 @@ const LINKER_QUERIES: &[&str] = &[
 
 /// Flags that ask for more warnings than Jib has, or for what it does anyway.
 const IGNORED: &[&str] =
-    &["-pipe", "-pedantic", "-pedantic-errors", "-no-canonical-prefixes", "-Qunused-arguments"];
+    &["-pipe", "-pedantic", "-no-canonical-prefixes", "-Qunused-arguments", "-Wa,--noexecstack"];
+
+/// Flags that ask for something that Jib does not do, though the program is right without it.
+const WITHOUT_EFFECT: &[&str] = &["-pedantic-errors", "-Wa,", "-gsplit-dwarf", "-save-temps"];
 
 /// The arguments for `definition`, without the program's name.
 pub fn rewrite(arguments: Vec<OsString>, definition: &Command) -> Result<Vec<OsString>> {
@@ -132,13 +135,13 @@ fn rewrite_special(
             "-grecord-",
             "-gstrict-",
             "-gcolumn-",
-            "-Wa,",
             "-param=",
         ]) =>
         {
             Vec::new()
         }
         _ if IGNORED.contains(&text) => Vec::new(),
+        _ if starts_with_any(WITHOUT_EFFECT) => vec![joined("--without-effect", argument)],
         "-param" => take_value(argument, rest).map(|_| Vec::new())?,
         _ if LINKER_WORDS_WITH_VALUE.contains(&text) => {
             vec![for_linker(argument), for_linker(&take_value(argument, rest)?)]

@@ -3,6 +3,7 @@
 use std::fs::File;
 
 use anyhow::{Context, Result, anyhow};
+use jib_frontend::supports;
 use jib_frontend::syntax::preprocess::{self, Preprocessed, TextOptions};
 use jib_frontend::syntax::{Diagnostic, SourceFile, SourceMap, Span, WarningPragmas};
 use jib_ir::debug::Compilation;
@@ -18,6 +19,16 @@ use crate::system::output;
 pub struct Origin {
     pub sources: SourceMap,
     pub warning_pragmas: WarningPragmas,
+    /// Where the front end has already found that a check must fail.
+    faults: Vec<Span>,
+}
+
+impl Origin {
+    /// Whether the front end has warned of a failing check on the line of `loc`.
+    pub(super) fn has_fault_at(&self, module: &Module, loc: Loc) -> bool {
+        let mut places = self.faults.iter().map(|&span| self.sources.location(span));
+        places.any(|place| place.line == loc.line && place.file == module.files[loc.file])
+    }
 }
 
 /// Adds a diagnostic at the place in the sources that a position of the IR stands for, if any.
@@ -48,6 +59,8 @@ impl Build<'_> {
         let (module, diagnostics) = self.timings.stage("parsing, checking and lowering", || {
             jib_frontend::compile(tokens, names, &sources, &self.settings.frontend)
         });
+        let faults = diagnostics.iter().filter(|found| jib_frontend::foretells_trap(found));
+        let faults = faults.map(|found| found.primary.span).collect();
         job.messages.add(diagnostics, &sources, &warning_pragmas);
         job.messages.check()?;
         let mut module = module.ok_or(Reported)?;
@@ -55,14 +68,14 @@ impl Build<'_> {
             source: source.path.display().to_string(),
             directory: std::env::current_dir().unwrap_or_default().display().to_string(),
         });
-        Ok((module, Origin { sources, warning_pragmas }))
+        Ok((module, Origin { sources, warning_pragmas, faults }))
     }
 
     pub(super) fn preprocess(&self, source: &Source, job: &mut Job) -> Result<Preprocessed> {
         let (file, options) = (read(source)?, self.options_for(source));
         let mut unit = self
             .timings
-            .stage("preprocessing", || preprocess::preprocess(file, &options, |_, _| false));
+            .stage("preprocessing", || preprocess::preprocess(file, &options, supports));
         self.conclude(source, &mut unit, job)?;
         Ok(unit)
     }
@@ -75,7 +88,7 @@ impl Build<'_> {
     ) -> Result<Vec<u8>> {
         let (file, options) = (read(source)?, self.options_for(source));
         let (text, mut unit) = self.timings.stage("preprocessing", || {
-            preprocess::preprocess_to_text(file, &options, |_, _| false, form)
+            preprocess::preprocess_to_text(file, &options, supports, form)
         });
         self.conclude(source, &mut unit, job)?;
         self.discard(unit);

@@ -38,7 +38,8 @@ impl Build<'_> {
             messages.add_placeless(Diagnostic::new(Severity::Note, Span::default(), note));
         }
 
-        for loc in failing_checks(&log) {
+        let is_news = |&loc: &Loc| !origins.iter().any(|origin| origin.has_fault_at(module, loc));
+        for loc in failing_checks(&log).into_iter().filter(is_news) {
             point_at(module, loc, origins, messages, |span| {
                 Diagnostic::warning("failing-check", span, "this fails its check whenever it runs")
             });

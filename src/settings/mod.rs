@@ -118,6 +118,7 @@ impl Settings {
         settings.set_level(flags.level.as_deref().unwrap_or(default_level))?;
         settings.set_target(flags)?;
         flags.features.iter().try_for_each(|feature| settings.set_feature(feature))?;
+        flags.without_effect.iter().for_each(|flag| settings.warn_of_no_effect(flag));
         if flags.assembly_only && flags.emit.is_none() && matches!(goal, Goal::Listing(_)) {
             settings.output_extension = Some("s");
             settings

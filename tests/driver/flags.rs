@@ -56,7 +56,7 @@ fn the_flags_of_common_build_systems_are_accepted_silently() {
     let folder = Folder::with(&[("t.c", HELLO)]);
     for flags in [
         "-O3 -ffunction-sections -fdata-sections -fPIC -Wall -Wextra -g -gdwarf-4 -fno-omit-frame-pointer",
-        "-Os -std=gnu11 -fvisibility=hidden -fno-common -fno-tree-vectorize -pipe -pthread -pedantic -mtune=generic",
+        "-Os -std=gnu11 -fvisibility=hidden -fno-common -fno-tree-vectorize -pipe -pthread -Wa,--noexecstack -pedantic -mtune=generic",
         "-O -Winline -Wstrict-aliasing=1 -fno-strict-aliasing --param inline-unit-growth=9 -ffile-prefix-map=/a=. -Werror",
     ] {
         assert_eq!(folder.run(&format!("jibc {flags} t.c -Wl,-z,relro 2>&1; ./a.out")), "hello\n");
@@ -71,7 +71,9 @@ fn a_promise_that_is_not_kept_is_never_silent() {
             .run("jibc -fstack-protector-strong -fsyntax-only t.c 2>&1")
             .contains("has no effect")
     );
-    folder.refuses("jibc -Werror -fcf-protection -c t.c", "has no effect");
+    for flag in ["-fcf-protection", "-pedantic-errors", "-Wa,--defsym,x=1"] {
+        folder.refuses(&format!("jibc -Werror {flag} -c t.c"), &format!("'{flag}' has no effect"));
+    }
     for flag in ["-fshort-enums", "-fsanitize=address", "-m32", "-fopenmp"] {
         folder.refuses(&format!("jibc {flag} -c t.c"), &format!("'{flag}' is not supported"));
     }
@@ -155,4 +157,13 @@ fn jibc_describes_itself() {
     assert!(folder.run("jibc --help").contains("Examples:"));
     assert!(folder.run("jibc man").contains(".TH jibc 1"));
     assert!(folder.run("jibc completions bash >c; bash -n c; cat c").contains("--emit"));
+}
+
+#[test]
+fn a_check_that_always_fails_draws_one_warning() {
+    let source = "int a[4];\nint seen(void) { return a[4]; }\n\
+        int proved(int i) { return i > 3 ? a[i] : 0; }";
+    let warnings = Folder::with(&[("t.c", source)]).run("jibc -O2 -c t.c 2>&1 | grep warning:");
+    let lines: Vec<_> = warnings.lines().map(|warning| &warning[..6]).collect();
+    assert_eq!(lines, ["t.c:2:", "t.c:3:"], "{warnings}");
 }

@@ -69,3 +69,14 @@ fn the_supplied_headers_agree_with_gcc() {
         assert_eq!(folder.run(&format!("jibc run --target={target}-linux-gnu t.c")), theirs);
     }
 }
+
+#[test]
+fn a_source_can_ask_what_the_compiler_has() {
+    let source = "#if __has_attribute(counted_by) && __has_builtin(__builtin_clz) \\
+        && __has_feature(c_atomic) && __has_c_attribute(fallthrough) \\
+        && !__has_attribute(ifunc) && !__has_builtin(__builtin_shufflevector)
+        int main(void) {}
+        #endif";
+    let folder = Folder::with(&[("t.c", source)]);
+    assert_eq!(words(&folder.run("jibc t.c; jibc -E -P t.c")), "int main(void) {}");
+}
