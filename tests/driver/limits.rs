@@ -73,3 +73,13 @@ fn deep_trees_below_the_limits_compile() {
     );
     Folder::with(&[("t.c", &source)]).run("ulimit -s 1024; jibc -w -c t.c; test -s t.o");
 }
+
+#[test]
+fn an_array_that_outgrows_the_side_stack() {
+    for length in ["1l << 40", "1l << 61"] {
+        let source =
+            format!("int main(void) {{ volatile long n = {length}; long a[n]; return a[0] = 0; }}");
+        let (status, _, errors) = Folder::with(&[("t.c", &source)]).try_run("jibc t.c; ./a.out");
+        assert!(status != Some(0) && errors.contains("no room on the stack"), "{errors}");
+    }
+}

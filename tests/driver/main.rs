@@ -6,6 +6,7 @@ mod encodings;
 mod failures;
 mod flags;
 mod folder;
+mod graph_shape;
 mod includes;
 mod limits;
 #[path = "../support/mod.rs"]

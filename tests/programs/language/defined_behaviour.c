@@ -29,7 +29,7 @@ __attribute__((noinline)) static int skipped(int x) {
 int main(void) {
     int cells[4], i = 1;
     cells[note(1)] = three(note(2), note(3), note(4)) - note(5);
-    SHOW(trace), SHOW(i++ * 10 + i++), SHOW(i + (i = 10));
+    SHOW(trace), SHOW(i++ * 10 + i++), SHOW(i + (i = 10)), SHOW(i += (i = 2));
     struct large l = {{7}};
     SHOW(first_cell(l, l.cells[0]++));
 
