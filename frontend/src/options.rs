@@ -26,6 +26,8 @@ pub struct Options {
     pub debug_info: bool,
     /// Locals are described too, which is of use only if the code is not optimised.
     pub debug_locals: bool,
+    /// The text of each checked operation is kept, for remarks.
+    pub keeps_wording: bool,
 }
 
 /// What layout and arithmetic depend on.

@@ -16,7 +16,7 @@ pub mod transform;
 mod watch;
 
 pub use context::{PassContext, analyze};
-pub use findings::{CheckSite, Finding, Survey, unwanted_checks};
+pub use findings::{Cause, CheckSite, Finding, Origin, Survey, unwanted_checks};
 pub use jib_ir as ir;
 pub use options::{Options, Threshold, VectorUnit};
 pub use passes::{PASSES, Pass, UnknownPass, find_pass, find_threshold, parse_passes};

@@ -183,13 +183,33 @@ pub struct RemarkFlags {
     /// Say what became of each check, call and loop, hottest first
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
     pub remarks: Option<RemarkFormat>,
-    /// Only remarks on these functions; also --remarks-pass and --remarks-kind
+    /// Only remarks on these functions
     #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "remarks")]
     pub remarks_function: Vec<String>,
-    #[arg(long, hide = true, value_delimiter = ',', requires = "remarks")]
+    /// Only remarks of these passes
+    #[arg(long, value_name = "PASSES", value_delimiter = ',', requires = "remarks")]
     pub remarks_pass: Vec<String>,
-    #[arg(long, hide = true, value_delimiter = ',', requires = "remarks", value_parser = crate::remarks::KINDS)]
-    pub remarks_kind: Vec<String>,
+    /// Only remarks of these kinds, such as check-kept,not-vectorized
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', requires = "remarks")]
+    #[arg(hide_possible_values = true)]
+    pub remarks_kind: Vec<RemarkKind>,
+    /// Only the N hottest remarks
+    #[arg(long, value_name = "N", requires = "remarks")]
+    pub remarks_top: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RemarkKind {
+    CheckRemoved,
+    CheckMoved,
+    CheckVectorized,
+    CheckKept,
+    Inlined,
+    Threaded,
+    Split,
+    Vectorized,
+    NotVectorized,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -9,7 +9,9 @@ use std::ffi::OsString;
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-pub use flags::{BuildFlags, DependencyFlags, Emit, Flags, Ordered, RemarkFlags, RemarkFormat};
+pub use flags::{
+    BuildFlags, DependencyFlags, Emit, Flags, Ordered, RemarkFlags, RemarkFormat, RemarkKind,
+};
 pub use tools::{OptFlags, ProfileCommand};
 
 const EXAMPLES: &str = "\

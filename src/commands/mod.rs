@@ -1,6 +1,7 @@
 //! One module for each thing that `jibc` can be asked to do.
 
 mod cc;
+mod man;
 mod opt;
 mod pgo;
 mod profile;
@@ -28,10 +29,6 @@ pub fn dispatch(cli: Cli) -> Result<()> {
             clap_complete::generate(shell, &mut Cli::command(), "jibc", &mut script);
             output::print(&script)
         }
-        Some(Command::Man) => {
-            let mut page = Vec::new();
-            clap_mangen::Man::new(Cli::command()).render(&mut page)?;
-            output::print(&page)
-        }
+        Some(Command::Man) => man::execute(),
     }
 }

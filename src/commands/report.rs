@@ -12,7 +12,7 @@ pub fn execute(build: &BuildFlags) -> Result<()> {
     ensure!(settings.optimizes, "there is nothing to report at -O0");
     ensure!(!settings.sources().is_empty(), "no source files");
     settings.goal = Goal::Report;
-    settings.optimizer.remarks = true;
+    (settings.optimizer.remarks, settings.frontend.keeps_wording) = (true, true);
     settings.output.get_or_insert_with(|| "report.html".into());
     compile::build(&settings)
 }

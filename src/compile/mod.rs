@@ -161,7 +161,7 @@ impl<'a> Build<'a> {
         messages.print()?;
         let names: Vec<_> =
             self.settings.sources().iter().map(|source| source.path.to_string_lossy()).collect();
-        let sources: Vec<_> = origins.iter().map(|origin| &origin.sources).collect();
+        let sources = optimize::source_lines(&origins);
         let page = self.timings.stage("writing the page", || {
             recorder.page(&names.join(" "), &program, &log, &sources)
         })?;

@@ -8,7 +8,7 @@ use jib_midend::{Event, Log, Observer, Runner};
 use super::Build;
 use super::front::{Origin, point_at};
 use crate::messages::Messages;
-use crate::remarks;
+use crate::remarks::{self, Remark, SourceLines};
 use crate::settings::Profiling;
 
 impl Build<'_> {
@@ -44,28 +44,28 @@ impl Build<'_> {
                 Diagnostic::warning("failing-check", span, "this fails its check whenever it runs")
             });
         }
-        for (loc, kind, owner) in jib_midend::unwanted_checks(module) {
-            let (check, owner) = (remarks::check_name(kind), remarks::source_name(module, owner));
-            let error = |span| {
-                Diagnostic::error(
-                    span,
-                    format!("'{owner}' must be free of checks, but this {check} remains"),
-                )
-            };
-            point_at(module, loc, origins, messages, |span| {
-                error(span).with_help("--remarks says what could not be proved")
-            });
+        let lines = source_lines(origins);
+        for finding in jib_midend::unwanted_checks(module) {
+            let remark = Remark::new(module, &lines, &finding);
+            point_at(module, finding.loc, origins, messages, |span| unwanted_check(remark, span));
         }
-        if let Some(format) = self.settings.remarks.remarks {
-            messages.add_text(&remarks::render(
-                module,
-                &log.findings(),
-                &self.settings.remarks,
-                format,
-            )?);
+        let flags = &self.settings.remarks;
+        if flags.remarks.is_some() {
+            messages.add_text(&remarks::render(module, &lines, &log.findings(), flags)?);
         }
         Ok(log)
     }
+}
+
+pub(super) fn source_lines(origins: &[Origin]) -> SourceLines<'_> {
+    SourceLines::new(origins.iter().map(|origin| &origin.sources).collect())
+}
+
+fn unwanted_check(remark: Remark, span: Span) -> Diagnostic {
+    let Remark { function, subject, reason, notes, help, .. } = remark;
+    let message = format!("'{function}' must be free of checks, but the {subject} remains");
+    let notes = notes.iter().map(|note| format!("{}: {}", note.place, note.text)).collect();
+    Diagnostic { notes, help, ..Diagnostic::error(span, message).with_caption(reason) }
 }
 
 fn failing_checks(log: &Log) -> Vec<Loc> {

@@ -6,13 +6,12 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
-use jib_frontend::syntax::SourceMap;
 use jib_ir::{Function, Module, Symbol};
 use jib_midend::{Log, Observation};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::remarks::{Place, Remark};
+use crate::remarks::{Place, Remark, SourceLines};
 use history::History;
 
 const TEMPLATE: &str = include_str!("page/index.html");
@@ -91,7 +90,7 @@ impl Recorder {
         title: &str,
         module: &Module,
         log: &Log,
-        sources: &[&SourceMap],
+        sources: &SourceLines,
     ) -> Result<String> {
         let findings = log.findings();
         let (files, file_indices) = files(module, log, sources);
@@ -100,7 +99,7 @@ impl Recorder {
             has_profile: log.first_survey.iter().any(|survey| survey.is_measured),
             files,
             file_indices,
-            remarks: findings.iter().map(|finding| Remark::new(module, finding)).collect(),
+            remarks: findings.iter().map(|finding| Remark::new(module, sources, finding)).collect(),
             functions: self.functions(module, log)?,
         };
         // With no `<` in it, no text of the program can end the script element or start a comment.
@@ -141,7 +140,7 @@ impl Recorder {
 fn files<'a>(
     module: &'a Module,
     log: &Log,
-    sources: &[&'a SourceMap],
+    sources: &'a SourceLines,
 ) -> (Vec<File<'a>>, Vec<Option<usize>>) {
     let mut heat: BTreeMap<jib_ir::FileId, BTreeMap<u32, f32>> = BTreeMap::new();
     for (&(file, line), &runs) in log.first_survey.iter().flat_map(|survey| &survey.lines) {
@@ -151,9 +150,9 @@ fn files<'a>(
     let (mut files, mut indices) = (Vec::new(), vec![None; module.files.len()]);
     for (id, heat) in heat {
         let name = &module.files[id];
-        if let Some(text) = sources.iter().find_map(|sources| sources.text_of(name)) {
+        if let Some(text) = sources.text(name) {
             indices[id.as_u32() as usize] = Some(files.len());
-            files.push(File { name, text: String::from_utf8_lossy(text), heat });
+            files.push(File { name, text, heat });
         }
     }
     (files, indices)

@@ -180,6 +180,7 @@ impl Settings {
         if self.frontend.no_builtins {
             self.optimizer.disabled.push("inferattrs".into());
         }
+        self.frontend.keeps_wording = self.optimizer.remarks;
         self.optimizer.time_passes = self.reports_time;
         if self.goal != Goal::Program {
             for input in self.inputs.clone() {

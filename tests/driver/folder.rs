@@ -9,7 +9,19 @@ use std::process::Command;
 use crate::support;
 
 /// The tools that a setting may name.
-const TOOLS: &[&str] = &["make", "cmake", "autoconf", "ccache", "distccd", "gcc", "readelf"];
+const TOOLS: &[&str] = &[
+    "make",
+    "cmake",
+    "autoconf",
+    "ccache",
+    "distccd",
+    "gcc",
+    "readelf",
+    "gdb",
+    "addr2line",
+    "objcopy",
+    "llvm-dwarfdump-22",
+];
 
 pub const HELLO: &str = "int puts(const char *);\nint main(void) { puts(\"hello\"); }\n";
 
@@ -98,4 +110,22 @@ impl Folder {
 /// `text` with single spaces between its words.
 pub fn words(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The number of the first line of `source` that holds `text`.
+#[track_caller]
+pub fn line_with(source: &str, text: &str) -> usize {
+    source[..source.find(text).expect(text)].matches('\n').count() + 1
+}
+
+/// Checks that `text` holds these pieces, one after the other.
+#[track_caller]
+pub fn assert_in_order(text: &str, pieces: &[&str]) {
+    let mut rest = text;
+    for piece in pieces {
+        match rest.split_once(piece) {
+            Some((_, after)) => rest = after,
+            None => panic!("expected {piece:?} at this point of:\n{text}"),
+        }
+    }
 }

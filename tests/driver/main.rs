@@ -1,6 +1,8 @@
 //! The `jibc` command as users and their build systems call it.
 
+mod browser;
 mod build_systems;
+mod debugging;
 mod dependencies;
 mod encodings;
 mod failures;
@@ -8,7 +10,11 @@ mod flags;
 mod folder;
 mod graph_shape;
 mod includes;
+mod installing;
 mod limits;
+mod manual;
+mod remarks;
+mod report;
 #[path = "../support/mod.rs"]
 pub mod support;
 mod whole_program;

@@ -125,10 +125,11 @@ impl<'a> Translator<'a> {
             }
             for inst in func.insts(block) {
                 // Phis, and whatever was fused with an earlier instruction, have their value.
-                if matches!(self.values[inst.value()], Lowered::Nothing) && !self.vector_inst(inst)
-                {
+                if matches!(self.values[inst.value()], Lowered::Nothing) {
                     self.locate(func.loc(inst));
-                    self.inst(inst);
+                    if !self.vector_inst(inst) {
+                        self.inst(inst);
+                    }
                 }
             }
         }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
+use jib_ir::Module;
 use jib_ir::debug::{self, Count, Encoding, Member, Qualifier, SourceType, TypeId};
-use jib_ir::{Builder, Module, Value};
 use jib_syntax::{Name, Names};
 
 use super::function::Lowering;
@@ -185,31 +185,16 @@ impl Lowering<'_> {
         self.ir.func.frame = Some(Box::new(debug::Frame { scopes: scopes.collect(), locals }));
     }
 
-    fn describe_local(&mut self, id: LocalId, local: &Local) -> debug::Local {
-        let address = self.existing_slot(id);
-        let is_in_callers_memory =
-            address.is_some_and(|address| self.ir.func.as_inst(address).is_none());
+    fn describe_local(&self, id: LocalId, local: &Local) -> debug::Local {
+        let (slot, is_indirect) = self.slot_for_debugger(id);
         debug::Local {
             name: local.name.map(|name| self.context.names.text(name).into()),
             ty: type_id(local.ty),
             loc: self.context.positions.loc(local.span),
             scope: local.scope.index(),
             is_param: self.body.parameters.contains(&id),
-            slot: address.map(|address| {
-                if is_in_callers_memory { self.keep_in_slot(address) } else { address }
-            }),
-            is_indirect: is_in_callers_memory || self.types.has_variable_size(local.ty),
+            slot,
+            is_indirect,
         }
-    }
-
-    fn keep_in_slot(&mut self, param: Value) -> Value {
-        let func = &mut *self.ir.func;
-        let slot = func.add_alloca(8, 8);
-        let next = func
-            .as_inst(slot)
-            .and_then(|slot| func.next_inst(slot))
-            .expect("the entry block has an end");
-        Builder::before(func, next).store(slot, param);
-        slot
     }
 }

@@ -68,6 +68,8 @@ pub(super) struct Lowering<'a> {
 struct Slot {
     address: Option<Value>,
     setting: Setting,
+    /// For a parameter in the caller's memory, a slot that holds its address.
+    noted_in: Option<Value>,
 }
 
 /// Whether a scalar local is sure to have been given a value.
@@ -144,7 +146,7 @@ impl Lowering<'_> {
 
     /// The address of a local's slot.
     pub fn slot(&mut self, local: LocalId) -> Value {
-        let Slot { address, setting } = self.locals[local];
+        let Slot { address, setting, .. } = self.locals[local];
         if setting != Setting::Always && setting != Setting::UpToLabel(self.labels_passed) {
             self.zeroed_on_entry.push(local);
             self.locals[local].setting = Setting::Always;
@@ -159,9 +161,11 @@ impl Lowering<'_> {
         })
     }
 
-    /// The address of a local's slot, if it has been given one.
-    pub fn existing_slot(&self, local: LocalId) -> Option<Value> {
-        self.locals[local].address
+    /// The slot through which a debugger finds a local, and whether it holds only its address.
+    pub fn slot_for_debugger(&self, local: LocalId) -> (Option<Value>, bool) {
+        let Slot { address, noted_in, .. } = self.locals[local];
+        let is_indirect = noted_in.is_some() || self.types.has_variable_size(self.body[local].ty);
+        (noted_in.or(address), is_indirect)
     }
 
     pub fn note_setting(&mut self, local: LocalId, setting: Setting) {
@@ -189,7 +193,12 @@ impl Lowering<'_> {
                 }
                 // The copy that the caller made is ours to change.
                 Class::Stack | Class::Indirect => {
-                    self.locals[local].address = Some(self.ir.func.param(first));
+                    let address = self.ir.func.param(first);
+                    self.locals[local].address = Some(address);
+                    // For debuggers, but also without `-g`, which must not change the code.
+                    let note = self.ir.func.add_alloca(8, 8);
+                    self.ir.store(note, address);
+                    self.locals[local].noted_in = Some(note);
                 }
             }
         }

@@ -23,9 +23,10 @@ mod side_stack;
 mod stmt;
 mod symbols;
 mod variadic;
+mod wording;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
-use jib_ir::{Arch, FileId, Loc, Module, Symbol, Symbols};
+use jib_ir::{Arch, Attributes, FileId, Loc, Module, Symbol, Symbols};
 use jib_syntax::{Names, SourceMap, Span};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -53,6 +54,12 @@ pub fn lower(mut unit: Unit, names: &Names, sources: &SourceMap, options: &Optio
     let symbols = &module.symbols;
     let context =
         Context { unit: &unit, names, options, positions, symbols, ir_symbols, side_stack };
+    for (symbol, body) in &bodies {
+        let is_strict = unit.symbols[*symbol].attributes.contains(Attributes::DEMANDS_NO_CHECKS);
+        if options.keeps_wording || is_strict {
+            wording::collect(&context, body, &mut module.wordings);
+        }
+    }
     let functions: Vec<_> = bodies
         .into_par_iter()
         .with_min_len(FUNCTIONS_PER_TASK)

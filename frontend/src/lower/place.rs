@@ -28,7 +28,7 @@ struct Number {
 
 impl Lowering<'_> {
     pub fn place(&mut self, id: PlaceId) -> Location {
-        let Place { kind, ty, span } = self.body[id];
+        let Place { kind, ty, .. } = self.body[id];
         let address = match kind {
             PlaceKind::Local(local) => self.local_address(local),
             PlaceKind::Symbol(symbol) => {
@@ -46,7 +46,9 @@ impl Lowering<'_> {
                 };
                 let index = self.number(index);
                 let (index, limit) = match length {
-                    Some(length) => self.checked_index(index, length, end_allowed, span),
+                    Some(length) => {
+                        self.checked_index(index, length, end_allowed, self.body.index_site(id))
+                    }
                     None => (self.widen(index, IrType::I64), None),
                 };
                 self.element_address(base, index, ty, limit)

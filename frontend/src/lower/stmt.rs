@@ -24,7 +24,10 @@ impl Lowering<'_> {
         let body = self.body;
         if !matches!(body[id].kind, StmtKind::Block(_) | StmtKind::Label(_)) {
             self.reopen();
-            self.at(body[id].span);
+            // A debugger should not step back to the declaration of an array that ends.
+            if !matches!(body[id].kind, StmtKind::Release(_)) {
+                self.at(body[id].span);
+            }
         }
         match body[id].kind {
             StmtKind::Expr(expr) => self.discard(expr),

@@ -5,7 +5,7 @@ use std::ops::{Index, Range};
 use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
 use jib_syntax::{Name, Span};
 
-use super::{Expr, ExprId, ExprKind, Place, PlaceId, PlaceKind, SymbolId};
+use super::{Expr, ExprId, ExprKind, Place, PlaceId, PlaceKind, Sequence, SymbolId};
 use crate::Checks;
 use crate::types::{BitField, Type};
 
@@ -60,6 +60,30 @@ impl Body {
     /// The expressions in `list`.
     pub fn exprs(&self, list: EntityList<ExprId>) -> &[ExprId] {
         list.as_slice(&self.expr_lists)
+    }
+
+    /// Where the bounds check of an element is reported: at the start of its text, unless an
+    /// earlier check is, as in `m[i][j]`, and then at its index.
+    pub fn index_site(&self, element: PlaceId) -> Span {
+        let start_of = |&place: &PlaceId| match self[place].kind {
+            PlaceKind::Member { base, .. }
+            | PlaceKind::Element { base: Sequence::Array(base), .. } => Some(base),
+            PlaceKind::Deref(pointer)
+            | PlaceKind::Element { base: Sequence::Pointer(pointer), .. } => {
+                if let ExprKind::Load(place) = self[pointer].kind { Some(place) } else { None }
+            }
+            _ => None,
+        };
+        let is_checked =
+            |place: PlaceId| matches!(self[place].kind, PlaceKind::Element { length: Some(_), .. });
+        match self[element].kind {
+            PlaceKind::Element { index, .. }
+                if std::iter::successors(start_of(&element), start_of).any(is_checked) =>
+            {
+                self[index].span
+            }
+            _ => self[element].span,
+        }
     }
 
     /// The statements in `list`.

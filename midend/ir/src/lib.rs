@@ -23,6 +23,7 @@ mod signature;
 pub mod text;
 mod types;
 mod verify;
+pub mod wording;
 
 pub use blame::Blame;
 pub use builder::Builder;

@@ -106,6 +106,8 @@ impl Module {
                 }
             }
         }
+        let wordings = std::mem::take(&mut other.wordings).into_iter();
+        self.wordings.extend(wordings.map(|((loc, op), wording)| ((relocate(loc), op), wording)));
         let adopt =
             |structor: &Structor| Structor { function: rename(structor.function), ..*structor };
         self.constructors.extend(other.constructors.iter().map(adopt));

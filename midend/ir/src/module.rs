@@ -41,6 +41,8 @@ pub struct Module {
     pub hot_count: Option<u64>,
     /// Set if debugging information is wanted.
     pub debug: Option<debug::Compilation>,
+    /// The text of checked operations, where remarks are wanted.
+    pub wordings: crate::wording::Wordings,
     bodies: SecondaryMap<Symbol, Option<Box<Function>>>,
 }
 

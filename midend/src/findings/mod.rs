@@ -4,12 +4,16 @@
 //! wants one verdict for each check that they wrote, so remarks are merged by position and held
 //! against the final code.
 
+mod cause;
+mod demands;
 pub(crate) mod survey;
 
 use indexmap::IndexMap;
-use jib_ir::{Attributes, CheckKind, FileId, Function, Inst, Loc, Module, Op, Symbol};
+use jib_ir::{CheckKind, FileId, Loc, Symbol};
 use rustc_hash::FxHashMap;
 
+pub use cause::{Cause, Origin};
+pub use demands::unwanted_checks;
 pub use survey::{CheckSite, Survey};
 
 use crate::{Event, Explanation, Log, Remark};
@@ -27,6 +31,8 @@ pub struct Finding {
     pub pass: Option<&'static str>,
     /// Why.
     pub explanation: Explanation,
+    /// For a check that is kept, the value that is to blame.
+    pub cause: Option<Cause>,
     /// For a check that is kept, how often it runs; else how often its line did.
     pub heat: f64,
     /// How often it runs in the final code, if a profile says.
@@ -53,16 +59,7 @@ impl Log {
         let blank = |event: Event, loc: Loc, fallback: Symbol| {
             let (function, heat) =
                 lines.get(&(loc.file, loc.line)).copied().unwrap_or((fallback, 0.0));
-            Finding {
-                event,
-                loc,
-                function,
-                pass: None,
-                explanation: Explanation::default(),
-                heat,
-                count: None,
-                copies: 0,
-            }
+            Finding { heat, ..Finding::new(event, loc, function) }
         };
 
         let mut checks: IndexMap<(Loc, CheckKind), Fate> = IndexMap::new();
@@ -110,6 +107,11 @@ impl Log {
 }
 
 impl Finding {
+    fn new(event: Event, loc: Loc, function: Symbol) -> Self {
+        let (pass, explanation, cause, heat, count, copies) = Default::default();
+        Self { event, loc, function, pass, explanation, cause, heat, count, copies }
+    }
+
     fn credit(self, remark: &Remark) -> Self {
         Self {
             event: remark.event,
@@ -148,6 +150,7 @@ impl Fate<'_> {
             None => Finding {
                 event: Event::CheckKept(kind),
                 explanation: hottest.obstacle.clone(),
+                cause: hottest.cause,
                 heat,
                 ..finding
             },
@@ -161,34 +164,4 @@ fn sites(surveys: &[Survey]) -> impl Iterator<Item = (&Survey, &CheckSite)> {
 
 fn written_at(loc: Loc) -> Loc {
     Loc::new(loc.file, loc.line, loc.column)
-}
-
-/// Each check that remains in a function which [demands](Attributes::DEMANDS_NO_CHECKS) that none
-/// does, or in an inlined copy of one, with that function.
-pub fn unwanted_checks(module: &Module) -> Vec<(Loc, CheckKind, Symbol)> {
-    let demands = |symbol: &Symbol| {
-        module.symbols[*symbol].attributes.contains(Attributes::DEMANDS_NO_CHECKS)
-    };
-    if !module.symbols.keys().any(|symbol| demands(&symbol)) {
-        return Vec::new();
-    }
-    let in_function = |func: &Function| {
-        let with_owner = |inst: Inst| {
-            let (&Op::Check(kind, _), loc) = (func.op(inst), func.loc(inst)) else { return None };
-            let calls = std::iter::successors(loc.inlined.expand(), |&site| {
-                func.inlined_call(site).call.inlined.expand()
-            });
-            let owner = calls
-                .map(|site| func.inlined_call(site).callee)
-                .chain([func.symbol()])
-                .find(demands)?;
-            Some((written_at(loc), kind, owner))
-        };
-        func.all_insts().filter_map(with_owner).collect::<Vec<_>>()
-    };
-    let mut found: Vec<(Loc, CheckKind, Symbol)> =
-        module.functions().flat_map(in_function).collect();
-    found.sort();
-    found.dedup();
-    found
 }

@@ -2,12 +2,17 @@
 
 use std::sync::atomic::AtomicU64;
 
-use jib_ir::{CheckKind, FileId, Function, Loc, Module, Op, Symbol};
+use cranelift_entity::SecondaryMap;
+use jib_ir::{CheckKind, FileId, Function, Inst, Loc, Module, Op, Symbol};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::analysis::cost;
+use super::{Cause, cause};
+use crate::analysis::{call_graph, cost};
 use crate::{Explanation, Pass, PassContext, Runner};
+
+/// Guesses multiply along a chain of calls, and soon mean nothing.
+const MAX_ESTIMATED_CALLS: f64 = 1e4;
 
 /// Takes stock before the code is reshaped, while counts still belong to lines of the source.
 pub(crate) const FIRST: Pass = Pass::module("survey-source", |module, runner| {
@@ -19,7 +24,7 @@ pub(crate) const LAST: Pass = Pass::module("survey-result", |module, runner| {
     runner.log.last_survey = survey_all(module, runner, true);
 });
 
-/// What one function holds. Heat is a count from the profile, or else the runs for each call.
+/// What one function holds. Heat is a count from the profile, or else an estimate of it.
 #[derive(Debug)]
 pub struct Survey {
     /// The function.
@@ -45,6 +50,8 @@ pub struct CheckSite {
     pub heat: f64,
     /// In the final code, what could not be proved.
     pub obstacle: Explanation,
+    /// In the final code, the value that is to blame.
+    pub cause: Option<Cause>,
 }
 
 fn survey_all(module: &Module, runner: &Runner, explains: bool) -> Vec<Survey> {
@@ -55,12 +62,43 @@ fn survey_all(module: &Module, runner: &Runner, explains: bool) -> Vec<Survey> {
         (module.functions().collect(), AtomicU64::new(0));
     let context =
         |func: &Function| PassContext::new(module, runner.options, func.symbol(), &rewrites);
-    functions.into_par_iter().map(|func| survey(func, &context(func), explains)).collect()
+    let calls = call_counts(module, context);
+    let take_stock = |func: &Function| survey(func, &context(func), calls[func.symbol()], explains);
+    functions.into_par_iter().map(take_stock).collect()
 }
 
-fn survey(func: &Function, cx: &PassContext, explains: bool) -> Survey {
+/// How often each function is called: by the profile, or else by the estimates of its callers.
+fn call_counts<'a>(
+    module: &Module,
+    context: impl Fn(&Function) -> PassContext<'a>,
+) -> SecondaryMap<Symbol, f64> {
+    let (mut asked, mut counts) = (SecondaryMap::<Symbol, f64>::new(), SecondaryMap::new());
+    let callers_first = call_graph::bottom_up_waves(module).into_iter().rev().flatten();
+    for func in callers_first.filter_map(|symbol| module.body(symbol)) {
+        let estimate = asked[func.symbol()].clamp(1.0, MAX_ESTIMATED_CALLS);
+        counts[func.symbol()] = func.entry_count.map_or(estimate, |count| count as f64);
+        let frequencies = context(func).frequencies(func);
+        for inst in func.all_insts() {
+            if let Some(callee) = func.direct_callee(inst) {
+                asked[callee] += counts[func.symbol()] * frequencies.block(func.block_of(inst));
+            }
+        }
+    }
+    counts
+}
+
+/// What could not be proved of a check, and the value that is to blame.
+pub(super) fn explain(
+    func: &Function,
+    cx: &PassContext,
+    check: Inst,
+) -> (Explanation, Option<Cause>) {
+    let start = cx.module.symbols[func.symbol()].loc;
+    (Explanation::default(), cause::find(func, &cx.cycles(func), check, start))
+}
+
+fn survey(func: &Function, cx: &PassContext, calls: f64, explains: bool) -> Survey {
     let frequencies = cx.frequencies(func);
-    let calls = func.entry_count.map_or(1.0, |count| count as f64);
     let mut survey = Survey {
         function: func.symbol(),
         is_measured: func.entry_count.is_some(),
@@ -76,8 +114,9 @@ fn survey(func: &Function, cx: &PassContext, explains: bool) -> Survey {
             *line = line.max(heat);
         }
         if let Op::Check(kind, _) = *func.op(inst) {
-            let obstacle = Explanation::default();
-            survey.checks.push(CheckSite { loc, kind, heat, obstacle });
+            let (obstacle, cause) =
+                if explains { explain(func, cx, inst) } else { Default::default() };
+            survey.checks.push(CheckSite { loc, kind, heat, obstacle, cause });
         }
     }
     survey

@@ -71,8 +71,13 @@ impl Loop {
 
     /// The position to name in a remark: that of its test, if it has one.
     pub fn loc(&self, func: &Function) -> Loc {
-        let tested = self.exits.iter().map(|exit| exit.from).find(|&b| b == self.back_edge.from);
-        let block = tested.or(self.exits.first().map(|exit| exit.from)).unwrap_or(self.header);
+        Self::loc_of(func, self.header, self.back_edge.from, &self.exits)
+    }
+
+    /// The same for a loop in any shape.
+    pub fn loc_of(func: &Function, header: Block, latch: Block, exits: &[Edge]) -> Loc {
+        let tested = exits.iter().map(|exit| exit.from).find(|&block| block == latch);
+        let block = tested.or(exits.first().map(|exit| exit.from)).unwrap_or(header);
         func.loc(func.terminator(block))
     }
 }

@@ -73,5 +73,6 @@ function remarkCard(remark) {
   return html("div", { class: `remark ${KINDS[remark.kind].tone}` },
     tag(remark.kind), html("span", { class: "faint" }, ` column ${remark.column} in `, functionLink(remark.function), runs),
     html("p", {}, remark.message),
-    remark.facts.length > 0 && html("ul", {}, remark.facts.map((fact) => html("li", {}, html("code", {}, fact.text), " ", sourceLink(fact)))));
+    remark.notes.map((note) => html("p", { class: "note" }, note.text, " at ", sourceLink(note), note.source && html("code", {}, note.source))),
+    remark.help && html("p", { class: "help" }, html("b", {}, "To remove it: "), remark.help));
 }

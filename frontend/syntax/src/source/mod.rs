@@ -11,6 +11,7 @@
 //! The tokens of a macro's arguments keep the positions at which they were written.
 
 mod file;
+mod quote;
 
 pub use file::SourceFile;
 

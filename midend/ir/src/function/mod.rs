@@ -348,6 +348,12 @@ impl Function {
         self.inlined_calls[site]
     }
 
+    /// The calls that brought code with this position here, innermost first.
+    pub fn inlined_calls(&self, loc: Loc) -> impl Iterator<Item = InlinedCall> {
+        let around = |loc: Loc| Some(self.inlined_call(loc.inlined.expand()?));
+        std::iter::successors(around(loc), move |inner| around(inner.call))
+    }
+
     /// Records a call that was inlined, for positions to refer to.
     pub fn add_inlined_call(&mut self, call: InlinedCall) -> InlineSite {
         self.inlined_calls.push(call)

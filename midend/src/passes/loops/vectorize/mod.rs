@@ -18,6 +18,7 @@
 
 mod cost;
 mod emit;
+mod passed_over;
 mod plan;
 mod splice;
 
@@ -41,11 +42,15 @@ const REGISTER_BYTES: u32 = 16;
 const MIN_SPEEDUP: f64 = 1.25;
 
 fn run(func: &mut Function, cx: &mut PassContext) {
-    let wants_remarks = cx.options.remarks;
-    let is_wanted = |func: &Function, cycles: &Cycles, cycle| {
-        wants_remarks || may_vectorize(func, cycles, cycle)
-    };
-    let Some(kernels) = Kernels::prepare(func, cx, is_wanted) else { return };
+    let excuses = if cx.options.remarks { passed_over::excuses(func, cx) } else { Vec::new() };
+    let kernels = Kernels::prepare(func, cx, may_vectorize);
+    for (header, loc, excuse) in excuses {
+        let lp = kernels.as_ref().and_then(|all| all.get(all.cycles.headed_by(header)?));
+        if !lp.is_some_and(|lp| lp.deserves_growth) {
+            cx.note(Event::NotVectorized, loc, || excuse.to_owned());
+        }
+    }
+    let Some(kernels) = kernels else { return };
     let (frequencies, aliases) = (cx.frequencies(func), Aliases::new(cx.module));
     let planner = Planner {
         func,

@@ -1,0 +1,58 @@
+//! What an installation consists of: the packages, one binary, completions and a manual page.
+
+use std::collections::BTreeSet;
+use std::process::Command;
+
+use crate::folder::{Folder, assert_in_order};
+use crate::support::{Run, jibc_path, root};
+
+#[test]
+fn a_lone_copy_of_the_binary_builds_profiles_and_reports() {
+    let source = "#include <stdarg.h>\n#include <stdio.h>\n\
+                  int main(int n, char **v) { int a[n]; a[0] = 6; printf(\"%d\\n\", a[n - 1] * 7); }\n";
+    let folder = Folder::with(&[("t.c", source)]);
+    std::fs::create_dir(folder.path("bin")).unwrap();
+    // Another test's child could inherit a file that this process writes, and keep it from running.
+    assert!(folder.command("cp").arg(jibc_path()).arg("bin/jibc").status().unwrap().success());
+    let output = folder.run("bin/jibc pgo t.c -o t; ./t; bin/jibc report t.c; test -s report.html");
+    assert_eq!(output, "42\n42\n");
+}
+
+#[test]
+fn the_packages_hold_every_file_that_the_build_reads() {
+    let crates = [
+        ("jibc", &["src/main.rs", "src/report/page/index.html", "README.md", "LICENSE-MIT"][..]),
+        ("jib-runtime", &["c/check.c", "include/stdarg.h"]),
+        ("jib-syntax", &["src/preprocess/predefined/common.h"]),
+    ];
+    for (name, wanted) in crates {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["package", "--list", "--offline", "--allow-dirty", "--package", name]);
+        let listing = cargo.current_dir(root()).succeed().unwrap().stdout;
+        let files: BTreeSet<&str> = listing.lines().collect();
+        assert!(wanted.iter().all(|file| files.contains(file)), "{name}:\n{listing}");
+    }
+}
+
+#[test]
+fn bash_completes_commands_and_flags() {
+    let script = "eval \"$(jibc completions bash)\"
+        try() { COMP_WORDS=(\"$@\"); COMP_CWORD=$(($# - 1)); _jibc jibc \"${@: -1}\" \"${@: -2:1}\"; echo \"${COMPREPLY[@]}\"; }
+        try jibc rep; try jibc pgo --tr; try jibc profile me";
+    let folder = Folder::with(&[("script", script)]);
+    assert_eq!(folder.run("bash script"), "report\n--train\nmerge\n");
+    for shell in ["zsh", "fish"] {
+        assert!(folder.run(&format!("jibc completions {shell}")).contains("remarks-function"));
+    }
+}
+
+#[test]
+fn the_manual_page_covers_the_commands_and_their_flags() {
+    let page = Folder::with(&[]).run("jibc man").replace("\\-", "-");
+    assert_in_order(
+        &page,
+        &[".TH jibc 1", "--remarks", "jibc pgo", "--train", "jibc profile merge"],
+    );
+    // No other page is installed, so none may be referred to.
+    assert!(!page.contains("(1)"), "{page}");
+}
