@@ -64,9 +64,11 @@ impl Event {
 /// Why something happened, in a user's terms.
 #[derive(Clone, Debug, Default)]
 pub struct Explanation {
-    /// A phrase that completes the event, such as the callee's name or an obstacle.
+    /// A phrase that completes the event, such as the callee's name or an obstacle. Of a check,
+    /// `$1` and `$2` stand for the operands.
     pub reason: String,
-    /// The facts that were used, each with the position that established it.
+    /// The facts that were used, each a position and a phrase for what stands there, such as
+    /// "this condition".
     pub facts: Vec<(Loc, String)>,
 }
 

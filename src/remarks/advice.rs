@@ -10,7 +10,7 @@ use super::terms::Terms;
 pub(super) fn blame(module: &Module, cause: Cause, terms: &Terms) -> String {
     let verb = if cause.is_direct { "is" } else { "depends on" };
     let origin = match cause.origin {
-        Origin::Loop => "a variable that changes in this loop".into(),
+        Origin::Loop => "a variable that this loop changes".into(),
         Origin::Parameter => "a parameter of this function".into(),
         Origin::Call(Some(callee)) => format!("the result of '{}'", source_name(module, callee)),
         Origin::Call(None) => "the result of this call".into(),
@@ -23,69 +23,63 @@ pub(super) fn blame(module: &Module, cause: Cause, terms: &Terms) -> String {
 /// The change that is likeliest to remove the check.
 pub(super) fn remedy(finding: &Finding, terms: &Terms) -> Option<String> {
     let Event::CheckKept(kind) = finding.event else { return None };
-    let (operand, origin) = finding.cause.map(|cause| (cause.operand, cause.origin)).unzip();
-    let is_power_of_two = terms.operand(1).parse().is_ok_and(u64::is_power_of_two);
-    let template = match (kind, origin) {
-        (CheckKind::Unreachable | CheckKind::Returned, _) => return None,
-        (CheckKind::Index { .. } | CheckKind::EndIndex { .. }, _) if operand == Some(1) => {
-            "the length may change between uses: copy the loop's bound and the array's address to \
-             locals, or declare the pointers that are stored through 'restrict'"
+    let (cause, origin) = (finding.cause, finding.cause.map(|cause| cause.origin));
+    let limit = terms.operand(1).parse::<u64>().ok();
+    let mask = limit.filter(|limit| limit.is_power_of_two()).map(|limit| limit - 1);
+    let template = match kind {
+        CheckKind::Index { .. } | CheckKind::EndIndex { .. } => for_index(kind, cause, mask),
+        CheckKind::Shift { .. } => format!("mask the count, which costs nothing: '$1 & {}'", mask?),
+        CheckKind::ZeroDivisor => test_or_promise("$1 != 0", origin),
+        CheckKind::Div | CheckKind::Rem => test_or_promise("$2 > 0", origin),
+        CheckKind::PromotedMul => {
+            "narrow unsigned values multiply as 'int': cast one to 'unsigned'".into()
         }
-        (CheckKind::Index { .. } | CheckKind::EndIndex { .. }, Some(Origin::Loop)) => {
-            "make the loop's condition imply '$1 < $2', or add that test to it"
+        CheckKind::Add | CheckKind::Sub | CheckKind::Neg | CheckKind::Mul => {
+            for_overflow(cause, terms).into()
         }
-        (CheckKind::Index { .. }, Some(Origin::Memory | Origin::Call(_))) if is_power_of_two => {
-            let mask = terms.operand(1).parse::<u64>().ok()? - 1;
-            return Some(terms.fill(&format!(
-                "if the index is always in range, mask it: '$1 & {mask}'; or promise it with \
-                 '__builtin_assume({})'",
-                in_range(kind)
-            )));
-        }
-        (CheckKind::Index { .. } | CheckKind::EndIndex { .. }, _) => {
-            return Some(terms.fill(&test_or_promise(in_range(kind), origin)));
-        }
-        (CheckKind::Shift { .. }, _) => {
-            let mask = terms.operand(1).parse::<u64>().ok()? - 1;
-            return Some(terms.fill(&format!("mask the count, which is free: '$1 & {mask}'")));
-        }
-        (CheckKind::ZeroDivisor, _) => {
-            return Some(terms.fill(&test_or_promise("$1 != 0", origin)));
-        }
-        (CheckKind::Div | CheckKind::Rem, _) => {
-            return Some(terms.fill(&test_or_promise("$2 > 0", origin)));
-        }
-        (CheckKind::PromotedMul, _) => {
-            "narrow unsigned values multiply as 'int': cast one to 'unsigned'"
-        }
-        (_, Some(Origin::RunningTotal)) => {
-            "if it cannot be negative or may wrap, make it unsigned, which has no check"
-        }
-        _ if finding.cause.is_some_and(|cause| cause.width < 64) => {
-            "compute in 'long', which leaves room for the result, or in 'unsigned' if it may wrap"
-        }
-        _ => "test the operands' range first, or compute in 'unsigned long' if it may wrap",
+        CheckKind::Unreachable | CheckKind::Returned => return None,
     };
-    Some(terms.fill(template))
+    Some(terms.fill_code(&template))
 }
 
-/// The condition under which a bounds check passes.
-fn in_range(kind: CheckKind) -> &'static str {
-    match (kind.shows_signed(), matches!(kind, CheckKind::EndIndex { .. })) {
-        (true, false) => "$1 >= 0 && $1 < $2",
-        (true, true) => "$1 >= 0 && $1 <= $2",
-        (false, false) => "$1 < $2",
-        (false, true) => "$1 <= $2",
+fn for_index(kind: CheckKind, cause: Option<Cause>, mask: Option<u64>) -> String {
+    let may_be_end = matches!(kind, CheckKind::EndIndex { .. });
+    let upper = if may_be_end { "$1 <= $2" } else { "$1 < $2" };
+    let range = if kind.shows_signed() { &format!("$1 >= 0 && {upper}") } else { upper };
+    let origin = cause.map(|cause| cause.origin);
+    match (origin, mask.filter(|_| !may_be_end)) {
+        (Some(Origin::Memory), _) if cause.is_some_and(|cause| cause.operand == 1) => format!(
+            "the loop may change the length: make its condition test '{upper}', or declare the \
+             pointers that it stores through 'restrict'"
+        ),
+        (Some(Origin::Loop), _) => format!(
+            "make the loop's condition imply '{range}', or promise that with '__builtin_assume'"
+        ),
+        (Some(Origin::Memory | Origin::Call(_)), Some(mask)) => {
+            format!("if the index is always in range, mask it: '$1 & {mask}'")
+        }
+        _ => test_or_promise(range, origin),
+    }
+}
+
+/// A wider type only postpones the overflow of a value that feeds itself.
+fn for_overflow(cause: Option<Cause>, terms: &Terms) -> &'static str {
+    match cause {
+        Some(Cause { origin, .. }) if origin == Origin::RunningTotal || terms.is_update() => {
+            "if it is never negative, or may wrap, give it an unsigned type"
+        }
+        Some(Cause { width: ..64, .. }) => {
+            "compute in 'long', which has room for the result, or in 'unsigned' if it may wrap"
+        }
+        _ => "bound the operands by a test, or compute in an unsigned type if it may wrap",
     }
 }
 
 fn test_or_promise(condition: &str, origin: Option<Origin>) -> String {
     match origin {
-        Some(Origin::Parameter) => {
-            format!(
-                "test '{condition}' once, early in the function, or promise it with '__builtin_assume'"
-            )
-        }
-        _ => format!("if it always holds, promise it with '__builtin_assume({condition})'"),
+        Some(Origin::Parameter) => format!(
+            "test '{condition}' once, early in the function, or promise it with '__builtin_assume'"
+        ),
+        _ => format!("if it always holds, promise it: '__builtin_assume({condition})'"),
     }
 }

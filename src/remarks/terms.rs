@@ -45,15 +45,47 @@ impl Terms {
         &self.operands[index]
     }
 
+    /// Whether the operation stores its result in its first operand.
+    pub(super) fn is_update(&self) -> bool {
+        let rest = self.whole.as_ref().map(|whole| whole.replacen(&self.operands[0], "", 1));
+        let operators = ["++", "--", "+=", "-=", "*="];
+        rest.is_some_and(|rest| operators.iter().any(|op| rest.trim_start().starts_with(op)))
+    }
+
     /// `template` with the operands in place of `$1` and `$2`.
     pub(super) fn fill(&self, template: &str) -> String {
         if self.operands[0].is_empty() {
             return template.into();
         }
-        let [first, second] = self.operands.each_ref().map(|operand| grouped(operand));
-        let pieces: Vec<_> = template.split("$1").map(|rest| rest.replace("$2", &second)).collect();
-        pieces.join(&first)
+        substitute(template, self.operands.each_ref().map(|operand| grouped(operand)))
     }
+
+    /// The same for code to paste, which must not repeat the effects of an operand.
+    pub(super) fn fill_code(&self, template: &str) -> String {
+        let mut preface = String::new();
+        let operands = [("$1", 0, "x"), ("$2", 1, "y")].map(|(mark, index, variable)| {
+            let operand = &*self.operands[index];
+            // Ahead of the statement, `i++` is just `i`.
+            let operand = operand.strip_suffix("++").or(operand.strip_suffix("--")).unwrap_or(operand);
+            if !(template.contains(mark) && has_effects(operand)) {
+                return grouped(operand);
+            }
+            preface += &format!("put '{operand}' in a variable '{variable}'; ");
+            variable.into()
+        });
+        preface + &substitute(template, operands)
+    }
+}
+
+fn substitute(template: &str, [first, second]: [String; 2]) -> String {
+    let pieces: Vec<_> = template.split("$1").map(|rest| rest.replace("$2", &second)).collect();
+    pieces.join(&first)
+}
+
+/// Whether the text seems to step a variable or to call a function.
+fn has_effects(operand: &str) -> bool {
+    let is_call = |(at, _)| operand[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
+    operand.contains("++") || operand.contains("--") || operand.match_indices('(').any(is_call)
 }
 
 /// An operand that is fit to stand beside any operator: in parentheses, if it has one of its own.

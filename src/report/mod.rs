@@ -21,6 +21,7 @@ const SCRIPT: &str = concat!(
     include_str!("page/summary.js"),
     include_str!("page/source.js"),
     include_str!("page/graph.js"),
+    include_str!("page/diff.js"),
     include_str!("page/function.js"),
     include_str!("page/main.js"),
 );
@@ -36,6 +37,8 @@ pub struct Recorder {
 struct Page<'a> {
     title: &'a str,
     has_profile: bool,
+    /// How often checks run, before and after optimisation.
+    check_runs: [f64; 2],
     files: Vec<File<'a>>,
     remarks: Vec<Remark<'a>>,
     functions: Vec<FunctionEntry<'a>>,
@@ -97,6 +100,9 @@ impl Recorder {
         let page = Page {
             title,
             has_profile: log.first_survey.iter().any(|survey| survey.is_measured),
+            check_runs: [&log.first_survey, &log.last_survey].map(|surveys| {
+                surveys.iter().flat_map(|survey| &survey.checks).map(|check| check.heat).sum()
+            }),
             files,
             file_indices,
             remarks: findings.iter().map(|finding| Remark::new(module, sources, finding)).collect(),

@@ -1,1 +1,155 @@
+//! `--remarks`, and the attribute that demands a function without checks.
 
+use serde_json::Value;
+
+use crate::folder::{Folder, assert_in_order, line_with};
+use crate::support::root;
+
+const SAMPLE: &str = include_str!("samples/remarks.c");
+
+/// The remarks of a command.
+fn remarks(folder: &Folder, flags: &str) -> Vec<Value> {
+    let lines = folder.run(&format!("jibc -O2 -w -c --remarks=json {flags} 2>&1"));
+    lines.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
+}
+
+fn sample(flags: &str) -> Vec<Value> {
+    remarks(&Folder::with(&[("t.c", SAMPLE)]), &format!("t.c {flags}"))
+}
+
+#[test]
+fn each_line_gets_the_remarks_that_it_expects() {
+    let (remarks, mut missing) = (sample(""), Vec::new());
+    for (number, line) in (1..).zip(SAMPLE.lines()) {
+        for (kind, text) in line.split(" // ").skip(1).map(|wish| wish.split_once(": ").unwrap()) {
+            let here = remarks.iter().filter(|remark| remark["line"] == number);
+            // Not the lines that notes quote, which hold these very comments.
+            let says = |remark: &Value| {
+                let notes = remark["notes"].as_array().unwrap().iter().map(|note| &note["text"]);
+                let mut texts = notes.chain([&remark["message"], &remark["help"]]);
+                texts.any(|said| said.as_str().is_some_and(|said| said.contains(text)))
+            };
+            if !here.clone().any(|remark| remark["kind"] == kind && says(remark)) {
+                missing.push(format!("{line}\n{:#}", Value::from_iter(here.cloned())));
+            }
+        }
+    }
+    assert!(missing.is_empty(), "{}", missing.join("\n"));
+}
+
+#[test]
+fn a_removed_check_names_its_pass_and_quotes_its_facts() {
+    let folder = Folder::with(&[("t.c", SAMPLE)]);
+    let text = folder.run("jibc -O2 -c --remarks --remarks-function=guarded t.c 2>&1");
+    let line = line_with(SAMPLE, "if (i < 0 || i >= 100)");
+    let remark = format!("t.c:{}:12: remark: bounds check in 'table[i]' removed", line + 2);
+    let fact = [&format!("\nt.c:{line}:"), "note: from ", ": if (i < 0 || i >= 100)\n"];
+    assert_in_order(&text, &[&[&remark, "(in guarded) ["][..], &fact].concat());
+}
+
+#[test]
+fn filters_select_and_combine() {
+    let all = sample("");
+    let those = |wanted: &dyn Fn(&Value) -> bool| {
+        let chosen: Vec<Value> = all.iter().filter(|remark| wanted(remark)).cloned().collect();
+        assert!(!chosen.is_empty() && chosen.len() < all.len());
+        chosen
+    };
+    let is_kept = |remark: &Value| remark["kind"] == "check-kept";
+    assert_eq!(sample("--remarks-pass=inline"), those(&|remark| remark["pass"] == "inline"));
+    assert_eq!(sample("--remarks-kind=check-kept --remarks-top=2"), those(&is_kept)[..2]);
+    assert_eq!(
+        sample("--remarks-function=twice,cell --remarks-kind=check-kept"),
+        those(&|one| is_kept(one) && (one["function"] == "twice" || one["function"] == "cell"))
+    );
+    let folder = Folder::with(&[("t.c", SAMPLE)]);
+    folder.refuses("jibc -O2 -c --remarks --remarks-kind=kept t.c", "check-kept");
+    folder.refuses("jibc -O2 -c --remarks --remarks-pass=inlin t.c", "inlin");
+}
+
+#[test]
+fn a_profile_orders_and_counts_them() {
+    let source = "int rand(void), rare[9], often[9];
+        int main(void) {
+            for (int i = 0; i < 3000; i++) {
+                if (i % 100 == 0)
+                    rare[rand() * 1L % 9] = 1;
+                often[rand() * 1L % 9] = 1;
+            }
+        }";
+    let folder = Folder::with(&[("t.c", source)]);
+    folder.run("jibc -O2 -fprofile-generate t.c; ./a.out");
+    let kept = remarks(&folder, "t.c -fprofile-use --remarks-kind=check-kept");
+    let found: Vec<_> = kept.iter().map(|one| (one["line"].clone(), one["count"].clone())).collect();
+    assert_eq!(found, [(6.into(), 3000.into()), (5.into(), 30.into())]);
+}
+
+#[test]
+fn the_totals_agree_with_the_final_ir_which_remarks_do_not_change() {
+    let folder = Folder::with(&[("t.c", SAMPLE)]);
+    let examples = ["routes", "edge_detect", "lz_pack", "sudoku"];
+    let examples = examples.map(|name| format!("'{}/examples/{name}.c'", root().display()));
+    for source in examples.iter().map(String::as_str).chain(["t.c"]) {
+        let remarks = remarks(&folder, &format!("{source} --emit=ir -o told.ll"));
+        let ir = folder.run(&format!(
+            "jibc -O2 --emit=ir {source} -o plain.ll; cmp plain.ll told.ll; jibc opt --brief told.ll"
+        ));
+        let checks = ir.lines().filter(|line| line.contains("call void @jib.check.")).count();
+        let copies = |remark: &Value| remark["copies"].as_u64().unwrap() as usize;
+        assert!(checks > 0 && remarks.iter().map(copies).sum::<usize>() == checks, "{source}");
+        for remark in &remarks {
+            let is_consistent = match remark["kind"].as_str().unwrap() {
+                "check-kept" => copies(remark) > 0,
+                "check-moved" | "check-vectorized" => true,
+                _ => copies(remark) == 0,
+            };
+            assert!(is_consistent, "{remark}");
+        }
+    }
+}
+
+/// The text between the quotes that follow `lead`.
+fn quoted_after<'a>(help: &'a Value, lead: &str) -> &'a str {
+    let help = help.as_str().unwrap();
+    help.split_once(&format!("{lead} '")).expect(help).1.split('\'').next().unwrap()
+}
+
+#[test]
+fn pasting_the_advice_removes_the_check() {
+    let prelude = "int a[100], b[64]; struct s { int n; int v[] __attribute__((counted_by(n))); };";
+    // The body, the words before the code in the advice, and the body with that code at `@`.
+    let cases = [
+        ("return a[i ^ 1];", "test", "if (!(@)) return 0; return a[i ^ 1];"),
+        ("return a[*p];", "promise it:", "@; return a[*p];"),
+        ("return b[*p];", "mask it:", "return b[@];"),
+        ("return s->v[*p];", "promise it:", "@; return s->v[*p];"),
+        ("return 1u << (i ^ *p);", "nothing:", "return 1u << (@);"),
+        ("return 1000 / *p;", "promise it:", "@; return 1000 / *p;"),
+    ];
+    let kept = |body: &str| {
+        let source = format!("{prelude}\nint f(int i, int *p, struct s *s) {{ {body} }}");
+        remarks(&Folder::with(&[("t.c", &source)]), "t.c --remarks-kind=check-kept")
+    };
+    for (body, lead, mended) in cases {
+        let before = kept(body);
+        assert_eq!(before.len(), 1, "{before:?}");
+        let mended = mended.replace('@', quoted_after(&before[0]["help"], lead));
+        assert_eq!(kept(&mended), [] as [Value; 0], "{mended}");
+    }
+}
+
+#[test]
+fn a_function_can_demand_that_no_check_remains() {
+    let source = |guard: &str| {
+        format!(
+            "int a[8];
+             __attribute__((checks_proved)) static int get(int i) {{ {guard} return a[i]; }}
+             int other(int i) {{ return get(i) + 1; }}"
+        )
+    };
+    let folder = Folder::with(&[("bad.c", &source("")), ("good.c", &source("i &= 7;"))]);
+    let error = "'get' must be free of checks, but the bounds check in 'a[i]' remains";
+    folder.refuses("jibc -O2 -c bad.c", error);
+    folder.refuses("jibc -O2 -shared bad.c", "test 'i >= 0 && i < 8'");
+    folder.run("jibc -O2 -c good.c; jibc -O0 -c bad.c");
+}

@@ -19,14 +19,15 @@ pub(super) fn collect(context: &Context, body: &Body, wordings: &mut Wordings) {
     };
     for (id, place) in &body.places {
         if let PlaceKind::Element { index, length: Some(length), .. } = place.kind {
+            let bracket = Span { start: place.span.end.saturating_sub(1), end: place.span.end };
             let operands = [quoter.operand(index), quoter.length(length)];
-            let wording = Wording { whole: quoter.text(place.span), operands };
+            let wording = Wording { whole: quoter.whole(place.span, bracket), operands };
             add(body.index_site(id), Operation::Index, wording);
         }
     }
-    for (id, expr) in &body.exprs {
+    for expr in body.exprs.values() {
         if let Some((site, operation, operands)) = quoter.arithmetic(expr) {
-            add(site, operation, Wording { whole: quoter.whole(id), operands });
+            add(site, operation, Wording { whole: quoter.whole(quoter.extent(expr), site), operands });
         }
     }
 }
@@ -66,16 +67,22 @@ impl Quoter<'_> {
         }
     }
 
-    /// The operands of `x++` and `++x` do not span the text, but the operator and one of them do.
-    fn whole(&self, id: ExprId) -> Option<String> {
-        let Expr { kind, span, .. } = self.body[id];
-        match kind {
-            ExprKind::Binary { left, right, operator, .. } if self.body[right].span == operator => {
-                let place = self.body[left].span;
-                self.text(if operator.start < place.start { operator.to(place) } else { span })
+    /// The node for the sum in `++x` spans from `x` to the operator, which is backwards.
+    fn extent(&self, expr: &Expr) -> Span {
+        match expr.kind {
+            ExprKind::Binary { left, right, operator, .. }
+                if self.body[right].span == operator && operator.start < expr.span.start =>
+            {
+                operator.to(self.body[left].span)
             }
-            _ => self.text(span),
+            _ => expr.span,
         }
+    }
+
+    /// The text of an operation, or of the macro call that its operator comes from.
+    fn whole(&self, span: Span, operator: Span) -> Option<String> {
+        let sources = self.context.positions.sources;
+        self.text(if sources.is_from_macro(operator) { sources.in_file(operator) } else { span })
     }
 
     fn operand(&self, id: ExprId) -> Option<String> {
@@ -96,7 +103,10 @@ impl Quoter<'_> {
             PlaceKind::Local(local) => self.text(self.body[local].span),
             PlaceKind::Member { base, field, .. } => {
                 let record = self.context.unit.types.record(self.body[base].ty)?;
-                Some(self.context.names.text(record.fields[field as usize].name?).into())
+                let count = self.context.names.text(record.fields[field as usize].name?);
+                let array = self.text(self.body[id].span).unwrap_or_default();
+                let holder = array.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_');
+                Some(format!("{holder}{count}"))
             }
             _ => None,
         }

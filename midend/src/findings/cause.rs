@@ -1,5 +1,7 @@
 //! Traces a check that is kept to the value about which too little is known.
 
+use std::iter::successors;
+
 use jib_ir::{CheckKind, CheckTest, Def, Function, Inst, Loc, Op, Symbol, Value};
 
 use crate::analysis::Cycles;
@@ -48,7 +50,11 @@ pub(super) fn find(func: &Function, cycles: &Cycles, check: Inst, start: Loc) ->
         };
         let loc = match origin {
             Origin::Parameter => start,
-            _ => func.loc(func.as_inst(source)?),
+            // A phi has no position, but the first thing that its loop does has one.
+            _ => successors(func.as_inst(source), |&inst| func.next_inst(inst))
+                .map(|inst| func.loc(inst))
+                .find(|loc| loc.is_known())
+                .unwrap_or_default(),
         };
         Some(Cause {
             operand,

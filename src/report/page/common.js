@@ -23,7 +23,7 @@ function fill(node, attributes, children) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else node.setAttribute(name, value);
   }
-  node.append(...children.flat().filter((child) => child != null && child !== false));
+  node.append(...children.flat(Infinity).filter((child) => child != null && child !== false));
   return node;
 }
 
@@ -33,14 +33,19 @@ const svg = (name, attributes = {}, ...children) =>
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
 const isCheck = (remark) => remark.kind.startsWith("check-");
+const isCheckLine = (text) => text.includes("@jib.check.");
 const tag = (kind, attributes = {}) => html("span", { class: `tag ${KINDS[kind].tone}`, ...attributes }, KINDS[kind].label);
 const fileIndex = new Map(data.files.map((file, index) => [file.name, index]));
 const functionIndex = new Map(data.functions.map((func, index) => [func.name, index]));
 
-/** A background that grows with the logarithm of `heat`. */
+/** A background that grows with `heat`, steeply at first so that warm code shows too. */
 function shade(heat, hottest) {
-  const share = heat > 0 ? Math.log1p(heat) / Math.log1p(hottest) : 0;
-  return `rgb(var(--heat) / ${(0.42 * share ** 2).toFixed(3)})`;
+  return `rgb(var(--heat) / ${(heat > 0 ? 0.36 * (heat / hottest) ** 0.45 : 0).toFixed(3)})`;
+}
+
+/** A message, with what it quotes set as code. */
+function prose(text) {
+  return text.split(/(?<=^|\s)'(.+?)'(?=$|[\s,;:])/).map((piece, index) => (index % 2 ? html("code", {}, piece) : piece));
 }
 
 function sourceLink(place) {
@@ -67,5 +72,6 @@ function virtualRows(count, buildRow) {
     draw();
   };
   view.addEventListener("scroll", draw);
+  new ResizeObserver(draw).observe(view);
   return { view, draw, reveal };
 }

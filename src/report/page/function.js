@@ -11,15 +11,16 @@ async function showFunction(root, index = 0, step) {
   const [before, after] = [steps[Math.max(step - 1, 0)], steps[step]];
   const size = ({ blocks }) => blocks.reduce((sum, block) => sum + block.insts.length, 0);
   const stepLink = (each, at) => listLink(`#function/${index}/${at}`, at === step, each.pass, String(size(each)));
-  const listings = [irListing(lines, before, after, "gone"), irListing(lines, after, before, "fresh")];
-  const graph = drawGraph(after.blocks, (block) => listings.forEach((listing) => listing.revealBlock(after.blocks[block].name)));
-  const pane = (kind, heading, ...content) => html("div", { class: `pane ${kind}` }, html("h3", {}, heading), content);
+  const listing = irListing(lines, before, after, step > 0);
+  const graph = drawGraph(after.blocks, lines, (block) => listing.revealBlock(after.blocks[block]));
+  const headings = step > 0 ? [`Before ${after.pass}`, `After ${after.pass}`] : ["As lowered from the source"];
+  const next = step > 0 && html("button", { onclick: listing.revealChange }, "Next change");
   root.replaceChildren(
-    html("div", { class: "pane list" }, ...functionList(index), html("h3", {}, "Passes and sizes"), html("div", { class: "scroll steps" }, steps.map(stepLink))),
-    pane("graph", ["Control flow of ", func.name, " at ", sourceLink(func)], html("div", { class: "scroll" }, graph)),
-    step > 0 ? pane("wide", `Before ${after.pass}`, listings[0].view) : "",
-    pane("wide", step > 0 ? `After ${after.pass}` : "As lowered from the source", listings[1].view));
-  listings.forEach((listing) => listing.revealChange());
+    html("div", { class: "pane list" }, functionList(index), html("h3", {}, "Passes and sizes"), html("div", { class: "scroll steps" }, steps.map(stepLink))),
+    html("div", { class: "pane graph" }, html("h3", {}, func.name, " at ", sourceLink(func)), html("div", { class: "scroll" }, graph)),
+    html("div", { class: "pane wide ir" }, html("div", { class: "headings" }, headings.map((text) => html("h3", {}, text)), next), listing.view));
+  listing.revealChange();
+  root.querySelector(".graph .hottest").scrollIntoView({ block: "center", inline: "center" });
   root.querySelectorAll(".list .current").forEach((link) => link.scrollIntoView({ block: "nearest" }));
 }
 
@@ -48,23 +49,26 @@ function functionList(current) {
   return [html("div", { class: "bar" }, html("input", { type: "search", placeholder: "Find a function", value: functionFilter, oninput })), list];
 }
 
-/** The IR of one step. Lines that `other` lacks get the class `changed`. */
-function irListing(lines, step, other, changed) {
-  const shared = new Set(other.blocks.flatMap((block) => block.insts));
-  const rows = step.blocks.flatMap((block) => [{ block }, ...block.insts.map((id) => ({ id }))]);
-  const buildRow = (at) => {
-    const { block, id } = rows[at];
-    if (block) return html("div", { class: "row label" }, html("span", { class: "gutter" }), `${block.name}:`);
-    const [text, file, line] = lines[id];
+/** The IR of two steps side by side, or of one if there is nothing to compare it with. */
+function irListing(lines, before, after, showsBoth) {
+  const pairs = alignSteps(lines, before, after);
+  const cell = (row, change) => {
+    if (!row) return html("div", { class: "cell absent" });
+    if (row.block) return html("div", { class: `cell label ${change}` }, html("span", { class: "gutter" }), `${row.block.name}:`);
+    const [text, file, line] = lines[row.id];
     const place = line > 0 && data.fileIndices[file] != null && html("a", { href: `#source/${data.fileIndices[file]}/${line}` }, String(line));
-    const classes = `row${shared.has(id) ? "" : ` ${changed}`}${text.includes("@jib.check.") ? " check" : ""}`;
-    return html("div", { class: classes }, html("span", { class: "gutter" }, place), `  ${text}`);
+    return html("div", { class: `cell ${change}${isCheckLine(text) ? " check" : ""}`, title: text }, html("span", { class: "gutter" }, place), `  ${text}`);
   };
-  const { view, reveal } = virtualRows(rows.length, buildRow);
-  const revealFirst = (wanted) => reveal(Math.max(0, rows.findIndex(wanted)));
+  const buildRow = (at) => {
+    const { left, right, isChanged } = pairs[at];
+    return html("div", { class: "row" }, showsBoth && cell(left, isChanged ? "gone" : ""), cell(right, isChanged ? "fresh" : ""));
+  };
+  const { view, reveal } = virtualRows(pairs.length, buildRow);
+  const changes = [...pairs.keys()].filter((at) => pairs[at].isChanged && !pairs[at - 1]?.isChanged);
+  let shown = 0;
   return {
     view,
-    revealBlock: (name) => revealFirst((row) => row.block?.name === name),
-    revealChange: () => revealFirst((row) => !row.block && !shared.has(row.id)),
+    revealBlock: (block) => reveal(pairs.findIndex(({ right }) => right.block === block)),
+    revealChange: () => reveal(changes[shown++ % changes.length] ?? 0),
   };
 }

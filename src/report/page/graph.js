@@ -1,12 +1,12 @@
 // Draws a control-flow graph in layers. It is laid out here, when it is looked at, since a large
 // program has tens of thousands of graphs.
 
-const NODE = { width: 62, height: 26, across: 22, down: 34, margin: 44 };
+const NODE = { width: 66, height: 32, across: 20, down: 30, margin: 44 };
 /** Of a larger graph only the hottest blocks are drawn. */
 const MAX_NODES = 250;
 
 /** `blocks` are in reverse postorder, so an edge to an earlier block is a back edge. */
-function drawGraph(blocks, onPick) {
+function drawGraph(blocks, lines, onPick) {
   const byHeat = blocks.map((_, index) => index).sort((a, b) => blocks[b].heat - blocks[a].heat);
   const places = layOut(blocks, new Set(byHeat.slice(0, MAX_NODES)));
   const hottest = blocks[byHeat[0]].heat;
@@ -19,10 +19,15 @@ function drawGraph(blocks, onPick) {
       if (block.edges.length > 1) labels.push(svg("text", { class: "weight", ...label }, `${Math.round(100 * chance)}%`));
     }
     const box = { x: from.x - NODE.width / 2, y: from.y, width: NODE.width, height: NODE.height, rx: 5 };
+    const checks = block.insts.filter((id) => isCheckLine(lines[id][0])).length;
+    const line = block.insts.map((id) => lines[id][2]).find((number) => number > 0);
+    const title = svg("title", {}, `${block.insts.length} instructions, ${checks} checks, heat ${compact(block.heat)}`);
     nodes.push(
       svg("rect", { ...box, fill: "var(--paper)" }),
-      svg("rect", { ...box, fill: shade(block.heat, hottest), onclick: () => onPick(index) }, svg("title", {}, `${block.insts.length} instructions, heat ${compact(block.heat)}`)),
-      svg("text", { x: from.x, y: from.y + 17 }, block.name));
+      svg("rect", { ...box, class: `node${index === byHeat[0] ? " hottest" : ""}`, fill: shade(block.heat, hottest), onclick: () => onPick(index) }, title),
+      svg("text", { x: from.x, y: from.y + 14 }, block.name),
+      line && svg("text", { class: "line", x: from.x, y: from.y + 26 }, `line ${line}`),
+      checks > 0 && svg("circle", { cx: box.x + box.width - 2, cy: box.y + 2, r: 4 }));
   }
   const extent = (axis) => Math.max(...[...places.values()].map((place) => place[axis]));
   const arrow = svg("marker", { id: "arrow", viewBox: "0 0 8 8", refX: 7, refY: 4, markerWidth: 7, markerHeight: 7, markerUnits: "userSpaceOnUse", orient: "auto" }, svg("path", { d: "M0 0L8 4L0 8z" }));

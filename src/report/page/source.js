@@ -16,7 +16,7 @@ function showSource(root, index, line) {
   const select = (number) => {
     line = number;
     history.replaceState(null, "", `#source/${index}/${line}`);
-    const remarks = (file.remarks.get(line) ?? []).toSorted((a, b) => a.column - b.column);
+    const remarks = (file.remarks.get(line) ?? []).toSorted((a, b) => URGENCY.indexOf(b.kind) - URGENCY.indexOf(a.kind) || a.column - b.column);
     const heading = remarks.length > 0 ? `Line ${line}` : "Click a marked line to see what happened to it.";
     details.replaceChildren(html("h3", {}, heading), ...remarks.map(remarkCard));
     listing.draw();
@@ -25,7 +25,7 @@ function showSource(root, index, line) {
   const options = data.files.map(({ name }, at) => html("option", at === index ? { selected: "" } : {}, name));
   const picker = html("select", { "aria-label": "File", onchange: (event) => (location.hash = `#source/${event.target.selectedIndex}`) }, options);
   root.append(
-    html("div", { class: "pane wide" }, html("div", { class: "bar" }, picker, URGENCY.map((kind) => tag(kind))), listing.view),
+    html("div", { class: "pane wide" }, html("div", { class: "bar" }, picker, html("span", { class: "faint legend" }, "Checks:"), URGENCY.map((kind) => tag(kind))), listing.view),
     html("div", { class: "pane details" }, details));
   select(line ?? 1);
   listing.reveal(line - 1);
@@ -70,9 +70,10 @@ function characterAt(characters, offset) {
 
 function remarkCard(remark) {
   const runs = remark.count == null ? "" : `, ran ${remark.count.toLocaleString("en")} times`;
+  const note = (each) => html("p", { class: "note" }, sourceLink(each), " ", prose(each.text), each.source && html("code", { class: "quote" }, each.source));
   return html("div", { class: `remark ${KINDS[remark.kind].tone}` },
-    tag(remark.kind), html("span", { class: "faint" }, ` column ${remark.column} in `, functionLink(remark.function), runs),
-    html("p", {}, remark.message),
-    remark.notes.map((note) => html("p", { class: "note" }, note.text, " at ", sourceLink(note), note.source && html("code", {}, note.source))),
-    remark.help && html("p", { class: "help" }, html("b", {}, "To remove it: "), remark.help));
+    tag(remark.kind), html("span", { class: "faint" }, " in ", functionLink(remark.function), remark.pass && ` by ${remark.pass}`, runs),
+    html("p", {}, prose(remark.subject), remark.reason && [": ", prose(remark.reason)]),
+    remark.notes.map(note),
+    remark.help && html("p", { class: "help" }, html("b", {}, "To remove it: "), prose(remark.help)));
 }

@@ -1,13 +1,15 @@
 // The first view: totals, and what is worth a look.
 
-const SUMMARY_ROWS = 15;
+const SUMMARY_ROWS = 10;
 
 function showSummary(root) {
   const ofKind = (kind) => data.remarks.filter((remark) => remark.kind === kind);
   const card = (kind) => html("div", { class: `card ${KINDS[kind].tone}` }, html("b", {}, ofKind(kind).length.toLocaleString("en")), KINDS[kind].label);
   const checkKinds = Object.keys(KINDS).filter((kind) => isCheck({ kind }));
   const share = (kind) => html("span", { class: KINDS[kind].tone, style: `flex: ${ofKind(kind).length}` });
-  const basis = data.hasProfile ? "Counts come from the profile." : "Heat is estimated; build with -fprofile-use to see real counts.";
+  const basis = data.hasProfile
+    ? `By the profile, checks would run ${compact(data.checkRuns[0])} times as written, and run ${compact(data.checkRuns[1])} times as compiled.`
+    : "Heat is estimated; build with -fprofile-use to see real counts.";
   root.append(html("div", { class: "scroll summary" },
     html("h2", {}, `${data.remarks.filter(isCheck).length.toLocaleString("en")} checks in the source`),
     html("div", { class: "cards" }, checkKinds.map(card)),
@@ -27,7 +29,9 @@ function table(title, headings, rows) {
 }
 
 function remarkTable(title, remarks) {
-  const row = (remark) => [sourceLink(remark), functionLink(remark.function), remark.message, remark.count == null ? "" : compact(remark.count)];
+  const why = (remark) => [isCheck(remark) && prose(remark.subject), isCheck(remark) && remark.reason && ": ", prose(remark.reason),
+    remark.help && html("div", { class: "faint" }, prose(remark.help))];
+  const row = (remark) => [sourceLink(remark), functionLink(remark.function), why(remark), remark.count == null ? "" : compact(remark.count)];
   return table(title, ["Where", "Function", "Why", data.hasProfile ? "Runs " : " "], remarks.slice(0, SUMMARY_ROWS).map(row));
 }
 

@@ -36,7 +36,7 @@ int gathered(unsigned *indices) {
 }
 
 int member(struct bag *bag, int i) {
-    return bag->items[i]; // check-kept: i < count
+    return bag->items[i]; // check-kept: i < bag->count
 }
 
 int cell(int rows, int columns, int grid[rows][columns], int j) {
@@ -46,7 +46,7 @@ int cell(int rows, int columns, int grid[rows][columns], int j) {
 }
 
 int square(int x) {
-    return SQUARE(x); // check-kept: compute in 'long'
+    return SQUARE(x); // check-kept: in 'SQUARE(x)' // check-kept: compute in 'long'
 }
 
 int quotient(int a, int b) {
@@ -74,6 +74,17 @@ long drain(void) {
     for (int i = 0; i < 1000; i++) // not-vectorized: it calls a function
         sum += (long)next_index() << 30; // check-kept: 'sum' is carried from one round
     return sum;
+}
+
+int pushed(struct bag *bag) {
+    return table[++bag->count]; // check-kept: in '++bag->count' // check-kept: an unsigned type // check-kept: put '++bag->count' in a variable 'x'
+}
+
+int strided(int n, int step) {
+    int at = 0;
+    while (next_index())
+        table[at++] = n; // check-kept: imply 'at >= 0 && at < 100' // check-kept: a variable that this loop changes
+    return (n + 1) * -step; // check-kept: in '(n + 1) * -step' // check-kept: in '-step'
 }
 
 static int halve(int x) { return x / 2; }

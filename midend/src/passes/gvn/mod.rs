@@ -95,7 +95,7 @@ impl<'d> Numbering<'d> {
         let is_permitted = match *func.op(inst) {
             Op::Check(kind, _) => {
                 cx.permit_because(Event::CheckRemoved(kind), func.loc(inst), || {
-                    let facts = vec![(func.loc(leader), "the same check passed".to_owned())];
+                    let facts = vec![(func.loc(leader), "this check".to_owned())];
                     crate::Explanation { reason: "it repeats an earlier check".into(), facts }
                 })
             }

@@ -100,7 +100,7 @@ impl Plan {
             count => format!("{count} paths know"),
         };
         let fact = |entry: &Entry| {
-            (func.loc(func.terminator(entry.edge.from)), "the outcome is known from here".into())
+            (func.loc(func.terminator(entry.edge.from)), "the path through here".into())
         };
         let reason = match self.entries[0].outcome {
             Outcome::Takes(_) => format!("{paths} the outcome of this test"),
