@@ -159,6 +159,10 @@ impl<'a> Evolution<'a> {
             signed: true,
             unsigned: false,
         });
+        // Addresses that are 2^64 apart are the same, and must not look far from each other.
+        if !form.signed && !form.unsigned {
+            form.poly = form.poly.wrapped();
+        }
         if form.signed != form.unsigned {
             let (low, high) = self.bounds(&form.poly);
             let fits_both =

@@ -60,6 +60,15 @@ impl Poly {
         Self { constant: 0, terms: self.terms.clone() }
     }
 
+    /// The polynomial with the smallest coefficients that is equal modulo 2^64.
+    pub fn wrapped(&self) -> Self {
+        let mut wrapped = Self::default();
+        for (monomial, coefficient) in self.all_terms().filter(|&(_, c)| c as i64 != 0) {
+            wrapped.add_term(monomial.into(), (coefficient as i64).into());
+        }
+        wrapped
+    }
+
     /// Whether it is small enough to compute with.
     pub fn is_manageable(&self) -> bool {
         let is_small = |coefficient: i128| coefficient.unsigned_abs() <= MAX_COEFFICIENT;

@@ -123,7 +123,7 @@ impl Draft<'_, '_> {
         };
         (first.stride == second.stride && first.offsets == second.offsets).then_some(())?;
         Some(Window {
-            distance: first.start.clone() - &second.start,
+            distance: (first.start.clone() - &second.start).wrapped(),
             stride: store.stride()?,
             store_size: store.ty.bytes().into(),
             other_size: other.ty.bytes().into(),
