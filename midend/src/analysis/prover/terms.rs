@@ -222,7 +222,9 @@ impl Query<'_> {
             BinOp::Sub => &left - &right,
             BinOp::Mul => self.system.product(&left, &right),
             _ => match right.as_constant() {
-                Some(count) if count < range.width().min(127).into() => &left * (1 << count),
+                Some(count) if (0..range.width().min(127).into()).contains(&count) => {
+                    &left * (1 << count)
+                }
                 _ => return self.shifted_left(&left, exact?, range),
             },
         };
