@@ -27,7 +27,11 @@ pub(super) fn collect(context: &Context, body: &Body, wordings: &mut Wordings) {
     }
     for expr in body.exprs.values() {
         if let Some((site, operation, operands)) = quoter.arithmetic(expr) {
-            add(site, operation, Wording { whole: quoter.whole(quoter.extent(expr), site), operands });
+            add(
+                site,
+                operation,
+                Wording { whole: quoter.whole(quoter.extent(expr), site), operands },
+            );
         }
     }
 }

@@ -4,8 +4,8 @@ use std::mem::take;
 
 use cranelift_entity::SecondaryMap;
 use jib_ir::Attributes as Flags;
-use jib_syntax::Name;
 use jib_syntax::ast::{self, Derivation, Identifier};
+use jib_syntax::{Diagnostic, Name};
 use rustc_hash::FxHashMap;
 
 use super::Declared;
@@ -136,8 +136,9 @@ impl<'a> Checker<'a> {
         let mut passed = Vec::new();
         for (position, &name) in names.iter().enumerate() {
             let local = locals.remove(&name.name).unwrap_or_else(|| {
-                let text = self.text(name.name);
-                self.error(name.span, format!("the parameter '{text}' has no type"));
+                let message = format!("the parameter '{}' has no type", self.text(name.name));
+                let error = Diagnostic::error(name.span, message);
+                self.report(error.with_note("implicit 'int' is not supported"));
                 self.scopes.ordinary.declare(name.name, name.span, Entity::Error);
                 self.new_local(None, Type::ERROR, name.span)
             });

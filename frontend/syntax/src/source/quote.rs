@@ -34,7 +34,10 @@ impl SourceMap {
 
 /// The span of `(a + b) * c` starts at `a`, so this takes in the parentheses that a range lacks.
 /// It fails on one that runs across the arguments of a macro.
-fn with_parentheses(file: &[u8], Range { mut start, mut end }: Range<usize>) -> Option<Range<usize>> {
+fn with_parentheses(
+    file: &[u8],
+    Range { mut start, mut end }: Range<usize>,
+) -> Option<Range<usize>> {
     let mut depth = 0;
     for byte in file.get(start..end)? {
         match (byte, depth) {
