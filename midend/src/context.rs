@@ -20,6 +20,8 @@ pub struct PassContext<'a> {
     /// How many rewrites have been allowed in this function.
     pub(crate) permits: u64,
     pub(crate) observer: Option<Observer<'a>>,
+    /// The version of the function that the observer knows.
+    pub(crate) shown_version: u64,
     function: Symbol,
     rewrites: &'a AtomicU64,
 }
@@ -45,6 +47,7 @@ impl<'a> PassContext<'a> {
             analyses,
             permits: 0,
             observer: None,
+            shown_version: 0,
             function,
             rewrites,
         }

@@ -136,6 +136,7 @@ impl<'a> Runner<'a> {
             func.frame = None;
             let mut cx = PassContext::new(module, self.options, func.symbol(), &self.rewrites);
             (cx.pass, cx.observer) = (self.module_pass, self.observer);
+            cx.shown_version = func.version();
             let name = module.symbols.name(func.symbol());
             let result = Blame::during(cx.pass, Some(name), || edit(func, &mut cx));
             (result, cx.log)
@@ -165,6 +166,7 @@ impl PassContext<'_> {
     /// no value or block keeps its number from one to the next.
     pub(crate) fn run(&mut self, func: &mut Function, passes: &[&Pass]) {
         let outer = self.pass;
+        self.show_progress(func);
         for pass in passes.iter().filter(|pass| self.options.enables(pass)) {
             let Run::Function(run) = pass.run else { panic!("{} is no function pass", pass.name) };
             let start = self.options.time_passes.then(Instant::now);
@@ -178,7 +180,7 @@ impl PassContext<'_> {
             }
         }
         self.tidy(func);
-        self.pass = outer;
+        (self.pass, self.shown_version) = (outer, func.version());
     }
 
     /// Runs passes, and then the follow-ups if the first ones asked for any rewrite, which it says.

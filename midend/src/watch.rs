@@ -30,6 +30,7 @@ impl PassContext<'_> {
     /// Runs the current pass, which is `run`.
     pub(crate) fn watch(&mut self, func: &mut Function, run: fn(&mut Function, &mut PassContext)) {
         let (pass, module, version) = (self.pass, self.module, func.version());
+        self.shown_version = version;
         if self.options.verify_each {
             let input = func.clone();
             let fault = match catch_unwind(AssertUnwindSafe(|| run(func, self))) {
@@ -46,6 +47,13 @@ impl PassContext<'_> {
         }
         if let Some(observer) = self.observer {
             observer(&Observation { pass, module, func, changed: func.version() != version });
+        }
+    }
+
+    /// Shows what a pass has done so far, before the passes that it calls get the credit.
+    pub(crate) fn show_progress(&self, func: &Function) {
+        if let Some(observer) = self.observer.filter(|_| func.version() != self.shown_version) {
+            observer(&Observation { pass: self.pass, module: self.module, func, changed: true });
         }
     }
 }

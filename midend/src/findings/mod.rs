@@ -18,6 +18,9 @@ pub use survey::{CheckSite, Survey};
 
 use crate::{Event, Explanation, Log, Remark};
 
+/// Passes keep counts only roughly, so one this close to the profile's own stands for that.
+const COUNT_DRIFT: f64 = 0.02;
+
 /// One verdict on one position.
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -45,6 +48,8 @@ pub struct Finding {
 #[derive(Default)]
 struct Fate<'a> {
     home: Option<Symbol>,
+    /// How often it runs as written.
+    written_heat: f64,
     remarks: Vec<&'a Remark>,
     copies: Vec<(&'a Survey, &'a CheckSite)>,
 }
@@ -65,8 +70,9 @@ impl Log {
         let mut checks: IndexMap<(Loc, CheckKind), Fate> = IndexMap::new();
         let mut others: IndexMap<(Loc, Event), Finding> = IndexMap::new();
         for (survey, site) in sites(&self.first_survey) {
-            checks.entry((written_at(site.loc), site.kind)).or_default().home =
-                Some(survey.function);
+            let fate = checks.entry((written_at(site.loc), site.kind)).or_default();
+            fate.home = Some(survey.function);
+            fate.written_heat += site.heat;
         }
         for (survey, site) in sites(&self.last_survey) {
             let fate = checks.entry((written_at(site.loc), site.kind)).or_default();
@@ -137,6 +143,8 @@ impl Fate<'_> {
             });
         };
         let heat: f64 = self.copies.iter().map(|(_, site)| site.heat).sum();
+        let is_undiminished = (heat - self.written_heat).abs() <= COUNT_DRIFT * self.written_heat;
+        let heat = if is_undiminished { self.written_heat } else { heat };
         let count = survey.is_measured.then_some(heat.round() as u64);
         let finding = Finding { count, copies: self.copies.len(), ..removed };
         let relief = |event: Event| {

@@ -35,21 +35,36 @@ function drawGraph(blocks, lines, onPick) {
   return [blocks.length > MAX_NODES ? html("h3", {}, `The ${MAX_NODES} hottest of ${blocks.length} blocks`) : "", drawing];
 }
 
-/** Each block goes one layer below its lowest predecessor, and near the middle of them all. */
+/** Each block goes one layer below all that must be above it, and near the middle of its parents. */
 function layOut(blocks, shown) {
-  const parents = blocks.map(() => []), depths = blocks.map(() => 0), layers = [];
-  blocks.forEach((block, index) => {
-    if (!shown.has(index)) return;
-    (layers[depths[index]] ??= []).push(index);
-    for (const [target] of block.edges.filter(([target]) => target > index)) {
-      parents[target].push(index);
-      depths[target] = Math.max(depths[target], depths[index] + 1);
+  const parents = blocks.map(() => []), latches = new Map();
+  for (const index of shown) {
+    for (const [target] of blocks[index].edges.filter(([target]) => shown.has(target))) {
+      if (target > index) parents[target].push(index);
+      else latches.set(target, [...(latches.get(target) ?? []), index]);
     }
-  });
+  }
+  // What follows a loop goes below all of it, or the two would be drawn into each other.
+  const above = parents.map((list) => [...list]);
+  for (const [header, ends] of latches) {
+    const body = new Set(ends);
+    for (const index of body) parents[index].filter((parent) => parent >= header).forEach((parent) => body.add(parent));
+    const exits = [...body].flatMap((index) => blocks[index].edges.map(([target]) => target).filter((target) => target > index && !body.has(target)));
+    exits.filter((exit) => blocks[exit].edges.length > 0).forEach((exit) => above[exit].push(...ends));
+  }
+  const depths = [];
+  const depthOf = (index) => {
+    if (depths[index] === undefined) {
+      depths[index] = 0;
+      depths[index] = Math.max(0, ...above[index].map((other) => depthOf(other) + 1));
+    }
+    return depths[index];
+  };
+  const layers = Object.values(Object.groupBy([...shown].sort((a, b) => a - b), depthOf));
   const places = new Map(), pitch = NODE.width + NODE.across;
   const widest = Math.max(...layers.map((layer) => layer.length));
   layers.forEach((layer, depth) => {
-    const pull = (index) => parents[index].reduce((sum, parent) => sum + places.get(parent).x, 0) / (parents[index].length || 1);
+    const pull = (index) => parents[index].reduce((sum, parent) => sum + (places.get(parent)?.x ?? 0), 0) / (parents[index].length || 1);
     layer.sort((a, b) => pull(a) - pull(b)).forEach((index, slot) => {
       const x = NODE.margin + NODE.width / 2 + pitch * (slot + (widest - layer.length) / 2);
       places.set(index, { x, y: 12 + depth * (NODE.height + NODE.down) });

@@ -50,7 +50,7 @@ function markedText(text, checks) {
   let done = 0;
   for (const column of [...byColumn.keys()].sort((a, b) => a - b).filter((column) => column < characters.length)) {
     if (column < done) continue;
-    const token = characters.slice(column, column + 40).join("").match(/^(\w+|\+\+|--|<<=?|>>=?|[-+*/%]=?|.)/u)[0];
+    const token = characters.slice(column, column + 60).join("").match(/^(\w+(?:(?:->|\.)\w+)*|\+\+|--|<<=?|>>=?|[-+*/%]=?|.)/u)[0];
     const here = byColumn.get(column);
     const kind = URGENCY.findLast((kind) => here.some((check) => check.kind === kind));
     const title = here.map((check) => check.message).join("\n");
