@@ -10,12 +10,12 @@ use super::terms::Terms;
 pub(super) fn blame(module: &Module, cause: Cause, terms: &Terms) -> String {
     let verb = if cause.is_direct { "is" } else { "depends on" };
     let origin = match cause.origin {
-        Origin::Loop => "a variable that this loop changes".into(),
+        Origin::Counter | Origin::Loop => "a variable that the loop changes here".into(),
         Origin::Parameter => "a parameter of this function".into(),
         Origin::Call(Some(callee)) => format!("the result of '{}'", source_name(module, callee)),
         Origin::Call(None) => "the result of this call".into(),
         Origin::Memory => "a value read from memory".into(),
-        Origin::RunningTotal => "carried from one round of this loop to the next".into(),
+        Origin::RunningTotal => "carried from one round of the loop to the next".into(),
     };
     format!("'{}' {verb} {origin}", terms.operand(cause.operand))
 }
@@ -27,7 +27,7 @@ pub(super) fn remedy(finding: &Finding, terms: &Terms) -> Option<String> {
     let limit = terms.operand(1).parse::<u64>().ok();
     let mask = limit.filter(|limit| limit.is_power_of_two()).map(|limit| limit - 1);
     let template = match kind {
-        CheckKind::Index { .. } | CheckKind::EndIndex { .. } => for_index(kind, cause, mask),
+        CheckKind::Index { .. } | CheckKind::EndIndex { .. } => for_index(kind, origin, mask),
         CheckKind::Shift { .. } => format!("mask the count, which costs nothing: '$1 & {}'", mask?),
         CheckKind::ZeroDivisor => test_or_promise("$1 != 0", origin),
         CheckKind::Div | CheckKind::Rem => test_or_promise("$2 > 0", origin),
@@ -42,20 +42,15 @@ pub(super) fn remedy(finding: &Finding, terms: &Terms) -> Option<String> {
     Some(terms.fill_code(&template))
 }
 
-fn for_index(kind: CheckKind, cause: Option<Cause>, mask: Option<u64>) -> String {
+fn for_index(kind: CheckKind, origin: Option<Origin>, mask: Option<u64>) -> String {
     let may_be_end = matches!(kind, CheckKind::EndIndex { .. });
     let upper = if may_be_end { "$1 <= $2" } else { "$1 < $2" };
     let range = if kind.shows_signed() { &format!("$1 >= 0 && {upper}") } else { upper };
-    let origin = cause.map(|cause| cause.origin);
     match (origin, mask.filter(|_| !may_be_end)) {
-        (Some(Origin::Memory), _) if cause.is_some_and(|cause| cause.operand == 1) => format!(
-            "the loop may change the length: make its condition test '{upper}', or declare the \
-             pointers that it stores through 'restrict'"
-        ),
-        (Some(Origin::Loop), _) => format!(
+        (Some(Origin::Counter), _) => format!(
             "make the loop's condition imply '{range}', or promise that with '__builtin_assume'"
         ),
-        (Some(Origin::Memory | Origin::Call(_)), Some(mask)) => {
+        (Some(Origin::Memory | Origin::Call(_) | Origin::Loop), Some(mask)) => {
             format!("if the index is always in range, mask it: '$1 & {mask}'")
         }
         _ => test_or_promise(range, origin),

@@ -57,7 +57,7 @@ impl Terms {
         if self.operands[0].is_empty() {
             return template.into();
         }
-        substitute(template, self.operands.each_ref().map(|operand| grouped(operand)))
+        substitute(template, self.operands.each_ref().map(|operand| grouped(operand, template)))
     }
 
     /// The same for code to paste, which must not repeat the effects of an operand.
@@ -66,9 +66,10 @@ impl Terms {
         let operands = [("$1", 0, "x"), ("$2", 1, "y")].map(|(mark, index, variable)| {
             let operand = &*self.operands[index];
             // Ahead of the statement, `i++` is just `i`.
-            let operand = operand.strip_suffix("++").or(operand.strip_suffix("--")).unwrap_or(operand);
+            let operand =
+                operand.strip_suffix("++").or(operand.strip_suffix("--")).unwrap_or(operand);
             if !(template.contains(mark) && has_effects(operand)) {
-                return grouped(operand);
+                return grouped(operand, template);
             }
             preface += &format!("put '{operand}' in a variable '{variable}'; ");
             variable.into()
@@ -88,12 +89,15 @@ fn has_effects(operand: &str) -> bool {
     operand.contains("++") || operand.contains("--") || operand.match_indices('(').any(is_call)
 }
 
-/// An operand that is fit to stand beside any operator: in parentheses, if it has one of its own.
-fn grouped(operand: &str) -> String {
+/// An operand that is fit for `template`: in parentheses, if an operator there would tear it apart.
+fn grouped(operand: &str, template: &str) -> String {
+    let computes = ["$1 +", "$1 -", "$1 *", "$1 /", "$1 %", "$1 & ", "-$"];
+    let is_only_compared = !computes.iter().any(|piece| template.contains(piece));
+    let weaker = if is_only_compared { "<>=&|^?," } else { "<>=&|^?,+-*/%" };
     let mut depth = 0;
     let is_loose = operand.replace("->", ".").char_indices().any(|(at, character)| {
         depth += i32::from("([".contains(character)) - i32::from(")]".contains(character));
-        depth == 0 && at > 0 && "+-*/%<>=&|^?,".contains(character)
+        depth == 0 && at > 0 && weaker.contains(character)
     });
     if is_loose { format!("({operand})") } else { operand.into() }
 }

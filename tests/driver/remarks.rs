@@ -80,7 +80,8 @@ fn a_profile_orders_and_counts_them() {
     let folder = Folder::with(&[("t.c", source)]);
     folder.run("jibc -O2 -fprofile-generate t.c; ./a.out");
     let kept = remarks(&folder, "t.c -fprofile-use --remarks-kind=check-kept");
-    let found: Vec<_> = kept.iter().map(|one| (one["line"].clone(), one["count"].clone())).collect();
+    let found: Vec<_> =
+        kept.iter().map(|one| (one["line"].clone(), one["count"].clone())).collect();
     assert_eq!(found, [(6.into(), 3000.into()), (5.into(), 30.into())]);
 }
 

@@ -1,10 +1,10 @@
 //! Traces a check that is kept to the value about which too little is known.
 
-use std::iter::successors;
+use std::collections::VecDeque;
 
-use jib_ir::{CheckKind, CheckTest, Def, Function, Inst, Loc, Op, Symbol, Value};
+use jib_ir::{BinOp, CheckKind, CheckTest, Def, Function, Inst, Loc, Op, Symbol, Value};
 
-use crate::analysis::Cycles;
+use crate::analysis::{Cycle, Cycles};
 
 /// How many values are searched behind each operand.
 const MAX_VALUES: usize = 24;
@@ -20,14 +20,16 @@ pub struct Cause {
     pub width: u32,
     /// Where the value comes from.
     pub origin: Origin,
-    /// Where it arises; for a parameter, where its function is defined.
+    /// Where it arises or is changed; for a parameter, where its function is defined.
     pub loc: Loc,
 }
 
 /// A source of values that the optimiser cannot bound; a later one is likelier to be at fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
-    /// A variable that changes from one round of a loop to the next.
+    /// A variable that each round of a loop moves by the same step.
+    Counter,
+    /// Another variable that a loop changes.
     Loop,
     /// A parameter of a function that other objects may call.
     Parameter,
@@ -50,11 +52,10 @@ pub(super) fn find(func: &Function, cycles: &Cycles, check: Inst, start: Loc) ->
         };
         let loc = match origin {
             Origin::Parameter => start,
-            // A phi has no position, but the first thing that its loop does has one.
-            _ => successors(func.as_inst(source), |&inst| func.next_inst(inst))
-                .map(|inst| func.loc(inst))
-                .find(|loc| loc.is_known())
-                .unwrap_or_default(),
+            Origin::Counter | Origin::Loop | Origin::RunningTotal => {
+                change_of(func, cycles, source)
+            }
+            Origin::Call(_) | Origin::Memory => func.loc(func.as_inst(source)?),
         };
         Some(Cause {
             operand,
@@ -65,11 +66,6 @@ pub(super) fn find(func: &Function, cycles: &Cycles, check: Inst, start: Loc) ->
         })
     };
     match (kind.test(), of(0), of(1)) {
-        (CheckTest::Holds(_), Some(index), Some(length))
-            if index.origin == Origin::Loop && length.origin == Origin::Memory =>
-        {
-            Some(length)
-        }
         (CheckTest::Holds(_), index, length) => index.or(length),
         (CheckTest::QuotientFits, _, divisor) => divisor,
         (CheckTest::Fits(_), left, right) => right.into_iter().chain(left).max_by_key(|c| c.origin),
@@ -107,9 +103,39 @@ fn is_running_total(
     })
 }
 
+/// The loop of which `value` is a phi in the header.
+fn carrier(func: &Function, cycles: &Cycles, value: Value) -> Option<Cycle> {
+    func.as_op(value).filter(|op| op.is_phi()).and(cycles.headed_by(func.def_block(value)?))
+}
+
 fn is_carried(func: &Function, cycles: &Cycles, value: Value) -> bool {
-    func.as_op(value).is_some_and(Op::is_phi)
-        && func.def_block(value).is_some_and(|block| cycles.headed_by(block).is_some())
+    carrier(func, cycles, value).is_some()
+}
+
+fn is_counter(func: &Function, cycles: &Cycles, value: Value) -> bool {
+    let (Some(cycle), Some(phi)) = (carrier(func, cycles, value), func.as_op(value)) else {
+        return false;
+    };
+    let is_fixed = |value: Value| cycles.is_invariant(func, cycle, value);
+    phi.operands().iter().all(|&input| match func.as_op(input) {
+        Some(&Op::Binary(BinOp::Add | BinOp::Sub, [old, step])) if old == value => is_fixed(step),
+        _ => is_fixed(input),
+    })
+}
+
+/// A place where the loop that carries `value` gives it a new one.
+fn change_of(func: &Function, cycles: &Cycles, value: Value) -> Loc {
+    let Some(cycle) = carrier(func, cycles, value) else { return Loc::default() };
+    let mut queue = VecDeque::from([value]);
+    for _ in 0..MAX_VALUES {
+        let Some(inst) = queue.pop_front().and_then(|value| func.as_inst(value)) else { break };
+        if !func.op(inst).is_phi() && func.loc(inst).is_known() {
+            return func.loc(inst);
+        }
+        let inputs = func.operands(inst).iter().take(MAX_VALUES);
+        queue.extend(inputs.filter(|&&v| v != value && !cycles.is_invariant(func, cycle, v)));
+    }
+    Loc::default()
 }
 
 /// The open values that `value` is computed from, the nearest last.
@@ -122,6 +148,7 @@ fn sources(func: &Function, cycles: &Cycles, value: Value) -> Vec<(Origin, Value
             None => continue,
             Some(Op::Load { .. }) => Err(Origin::Memory),
             Some(Op::Call(call)) => Err(Origin::Call(func.as_symbol(call.callee()))),
+            Some(_) if is_counter(func, cycles, value) => Err(Origin::Counter),
             Some(_) if is_carried(func, cycles, value) => Err(Origin::Loop),
             Some(Op::Select([_, arms @ ..])) => Ok(&arms[..]),
             Some(op) => Ok(op.operands()),

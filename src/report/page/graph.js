@@ -47,8 +47,9 @@ function layOut(blocks, shown) {
   // What follows a loop goes below all of it, or the two would be drawn into each other.
   const above = parents.map((list) => [...list]);
   for (const [header, ends] of latches) {
-    const body = new Set(ends);
-    for (const index of body) parents[index].filter((parent) => parent >= header).forEach((parent) => body.add(parent));
+    const body = new Set([header, ...ends]);
+    const sources = (index) => (index === header ? [] : [...parents[index], ...(latches.get(index) ?? [])]);
+    for (const index of body) sources(index).filter((source) => source > header).forEach((source) => body.add(source));
     const exits = [...body].flatMap((index) => blocks[index].edges.map(([target]) => target).filter((target) => target > index && !body.has(target)));
     exits.filter((exit) => blocks[exit].edges.length > 0).forEach((exit) => above[exit].push(...ends));
   }

@@ -83,7 +83,7 @@ int pushed(struct bag *bag) {
 int strided(int n, int step) {
     int at = 0;
     while (next_index())
-        table[at++] = n; // check-kept: imply 'at >= 0 && at < 100' // check-kept: a variable that this loop changes
+        table[at++] = n; // check-kept: imply 'at >= 0 && at < 100' // check-kept: a variable that the loop changes here
     return (n + 1) * -step; // check-kept: in '(n + 1) * -step' // check-kept: in '-step'
 }
 
