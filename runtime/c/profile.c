@@ -12,6 +12,7 @@ extern struct _IO_FILE *stderr;
 int fprintf(struct _IO_FILE *, const char *, ...), snprintf(char *, word, const char *, ...);
 int open(const char *, int, ...), close(int), fcntl(int, int, ...), getpagesize(void);
 int ftruncate(int, long), posix_fallocate(int, long, long), munmap(void *, word);
+int getrlimit(int, word *);
 long pread(int, void *, word, long), pwrite(int, const void *, word, long), lseek(int, long, int);
 void *mmap(void *, word, int, int, int, long);
 char *getenv(const char *), *getcwd(char *, word), *strerror(int);
@@ -21,17 +22,19 @@ int pthread_atfork(void (*)(void), void (*)(void), void (*)(void)), *__errno_loc
 #define EXPORT __attribute__((weak, visibility("hidden")))
 
 /* These are the same on x86-64 and AArch64. */
-enum { O_RDWR = 2, O_CREAT = 0100, O_CLOEXEC = 02000000, SEEK_END = 2, EINTR = 4, ENOSPC = 28 };
+enum { O_RDWR = 2, O_CREAT = 0100, O_CLOEXEC = 02000000, SEEK_END = 2, RLIMIT_FSIZE = 1 };
+enum { EINTR = 4, EFBIG = 27, ENOSPC = 28 };
 enum { F_OFD_SETLK = 37, F_OFD_SETLKW = 38, F_WRLCK = 1, F_UNLCK = 2 };
 enum { READ_WRITE = 3, MAP_SHARED = 1, MAP_PRIVATE = 2, MAP_FIXED = 0x10, MAP_ANONYMOUS = 0x20 };
 #define MAP_FAILED ((void *)-1)
 
 #define MAGIC 0x00464f525042494aUL /* "JIBPROF" */
 #define VERSION 1
+#define UNIT_HEADER (3 * sizeof(word))
 
 struct header { word magic, version, length; };
 struct block { word program, size, counters_start, unit_count; };
-struct target { word address, identity; };
+struct target { word identity, address; };
 
 /* What the compiler adds to each instrumented object. */
 struct unit {
@@ -47,8 +50,12 @@ struct unit {
 static struct unit *units;
 static word program;
 static char path[4096];
-static struct target *targets;
-static word target_mask;
+static struct target no_targets[2], *targets = no_targets;
+static int target_shift = 63;
+
+/* Counts need not be atomic while this points to anything but zero. glibc knows since 2.32. */
+EXPORT const char *__jib_profile_is_alone = "";
+extern char __libc_single_threaded __attribute__((weak));
 
 static word round_up(word size, word step) { return (size + step - 1) / step * step; }
 
@@ -70,6 +77,13 @@ static int put(int file, const void *bytes, word size, word offset) {
     return pwrite(file, bytes, size, offset) == size;
 }
 
+/* Past the process's limit on the size of files, a write would kill it. */
+static int may_grow_to(word size) {
+    word limits[2];
+    errno = EFBIG;
+    return getrlimit(RLIMIT_FSIZE, limits) != 0 || size <= limits[0];
+}
+
 /* Waits for sole use of the file and reads its header. Like those below, it gives null or the
    reason for a failure. */
 static const char *enter(int file, struct header *header) {
@@ -78,7 +92,7 @@ static const char *enter(int file, struct header *header) {
     *header = (struct header){MAGIC, VERSION, sizeof *header};
     long size = lseek(file, 0, SEEK_END);
     if (size == 0)
-        return put(file, header, sizeof *header, 0) ? 0 : strerror(errno);
+        return may_grow_to(sizeof *header) && put(file, header, sizeof *header, 0) ? 0 : strerror(errno);
     if (pread(file, header, sizeof *header, 0) != sizeof *header || header->magic != MAGIC)
         return "it is not a Jib profile";
     if (header->version != VERSION)
@@ -103,13 +117,19 @@ static void leave(int file) {
 /* Appends a set of counters. Until the header says so, it is no part of the profile. */
 static const char *append(int file, struct header *header, struct block *block, int is_spare) {
     word start = header->length, at = start + sizeof *block, counters_size = 0;
-    *block = (struct block){program, 0, 0, 0};
-    if (ftruncate(file, start) != 0)
-        return strerror(errno);
     for (struct unit *unit = units; unit; unit = unit->next) {
         counters_size += mapped_size(unit);
-        if (is_spare)
-            continue;
+        at += is_spare ? 0 : UNIT_HEADER + round_up(unit->descriptor_size, 8);
+    }
+    word counters_start = round_up(at, getpagesize()) - start;
+    *block = (struct block){program, counters_start + counters_size, counters_start, 0};
+    header->length += block->size;
+    /* A hole that the disk has no room for would kill the program at its first count. */
+    if (!may_grow_to(header->length) || ftruncate(file, start) != 0 ||
+        (errno = posix_fallocate(file, start, block->size)))
+        return strerror(errno);
+    at = start + sizeof *block;
+    for (struct unit *unit = units; unit && !is_spare; unit = unit->next) {
         word sizes[3] = {unit->hash, unit->descriptor_size, mapped_size(unit)};
         if (!put(file, sizes, sizeof sizes, at) ||
             !put(file, unit->descriptor, unit->descriptor_size, at + sizeof sizes))
@@ -117,12 +137,7 @@ static const char *append(int file, struct header *header, struct block *block, 
         at += sizeof sizes + round_up(unit->descriptor_size, 8);
         block->unit_count++;
     }
-    block->counters_start = round_up(at, getpagesize()) - start;
-    block->size = block->counters_start + counters_size;
-    header->length += block->size;
-    /* A hole that the disk has no room for would kill the program at its first count. */
-    errno = posix_fallocate(file, start, block->size);
-    if (errno || !put(file, block, sizeof *block, start) || !put(file, header, sizeof *header, 0))
+    if (!put(file, block, sizeof *block, start) || !put(file, header, sizeof *header, 0))
         return strerror(errno);
     return 0;
 }
@@ -244,30 +259,29 @@ __attribute__((destructor(0))) static void finish(void) {
     leave(file);
 }
 
-static struct target *entry_for(word address) {
-    word index = address * 0x9e3779b97f4a7c15 >> 40;
-    while (targets[index & target_mask].address && targets[index & target_mask].address != address)
-        index++;
-    return &targets[index & target_mask];
-}
-
-/* What stands for a function in the profile, or zero if no instrumented object took its address. */
-EXPORT word __jib_profile_identify(word address) {
-    return target_mask ? entry_for(address)->identity : 0;
+/* Where to find what stands for a function in the profile; that is zero if no instrumented object
+   took its address. */
+EXPORT word *__jib_profile_identity(word address) {
+    struct target *entry = targets + (address * 0x9e3779b97f4a7c15 >> target_shift);
+    while (entry->address != address && entry->address)
+        entry++;
+    return &entry->identity;
 }
 
 static void index_targets(word count) {
-    word size = 2;
-    while (size < 4 * count)
-        size *= 2;
-    targets = mmap(0, size * sizeof *targets, READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (targets == MAP_FAILED)
+    int bits = 1;
+    while (1ul << bits < 4 * count)
+        bits++;
+    /* The room at the end spares a search from wrapping around. */
+    word size = ((1ul << bits) + count) * sizeof *targets;
+    struct target *table = mmap(0, size, READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (table == MAP_FAILED)
         return;
-    target_mask = size - 1;
+    targets = table, target_shift = 64 - bits;
     for (struct unit *unit = units; unit; unit = unit->next)
-        for (word i = 0; i < unit->target_count; i++)
-            if (unit->targets[i].address)
-                *entry_for(unit->targets[i].address) = unit->targets[i];
+        for (const struct target *it = unit->targets; it < unit->targets + unit->target_count; it++)
+            if (it->address)
+                *(struct target *)__jib_profile_identity(it->address) = *it;
 }
 
 /* Called by each object's constructor of priority 0. */
@@ -286,6 +300,8 @@ __attribute__((constructor(1))) static void start(void) {
         target_count += unit->target_count;
     }
     index_targets(target_count);
+    if (&__libc_single_threaded)
+        __jib_profile_is_alone = &__libc_single_threaded;
 
     /* The program may change its directory before it forks or ends. */
     const char *name = getenv("JIB_PROFILE_FILE");

@@ -58,17 +58,17 @@ impl Build<'_> {
         origins: &[Origin],
         messages: &mut Messages,
     ) {
-        let path = path.display();
+        let (path, total) = (path.display(), module.functions().count());
+        let summary = format!("matches {} of {total} functions", fit.matched.len());
         for &function in &fit.stale {
             let name = source_name(module, function);
             point_at(module, module.symbols[function].loc, origins, messages, |span| {
                 let message =
                     format!("'{name}' has changed since the profile '{path}' was recorded");
-                Diagnostic::warning("profile-stale", span, message)
-                    .with_help("it is optimised without counts until you train again")
+                let help = format!("it has no counts until you train again; the profile {summary}");
+                Diagnostic::warning("profile-stale", span, message).with_help(help)
             });
         }
-        let total = module.functions().count();
         if let [first, ..] = fit.missing[..]
             && fit.missing.len() == total
         {
@@ -82,11 +82,8 @@ impl Build<'_> {
                 Span::default(),
                 message,
             ));
-        } else if !fit.stale.is_empty() && !self.settings.warnings.is_silent
-            || self.settings.is_verbose
-        {
-            let message =
-                format!("the profile '{path}' matches {} of {total} functions", fit.matched.len());
+        } else if self.settings.is_verbose {
+            let message = format!("the profile '{path}' {summary}");
             messages.add_placeless(Diagnostic::new(Severity::Note, Span::default(), message));
         }
     }

@@ -58,7 +58,6 @@ const TUNING: &[&str] = &[
     "predictive-commoning",
     "prefetch-loop-arrays",
     "profile-correction",
-    "profile-partial-training",
     "profile-reorder-functions",
     "profile-values",
     "random-seed",
@@ -155,6 +154,7 @@ impl Settings {
                 self.set_profiling(Profiling::Use(profile_path(path)), is_on)?
             }
             ("profile-update", Some("atomic" | "prefer-atomic")) => self.counts_atomically = true,
+            ("profile-partial-training", None) => self.optimizer.is_training_partial = is_on,
             ("profile-update", Some("single")) => self.counts_atomically = false,
             ("wrapv", None) => self.frontend.wrapping = is_on,
             ("strict-overflow", None) => self.frontend.wrapping = !is_on,

@@ -44,10 +44,17 @@ pub fn used_outside_code(module: &Module) -> EntitySet<Symbol> {
 /// The functions with bodies, in groups. Each comes in a later group than those that it refers to,
 /// except along the references that close a cycle, so a group can be worked on in parallel.
 pub fn bottom_up_waves(module: &Module) -> Vec<Vec<Symbol>> {
-    let callees = |symbol: Symbol| -> Vec<Symbol> {
-        let used = module.body(symbol).into_iter().flat_map(Function::used_symbols);
-        used.filter(|&callee| module.body(callee).is_some()).collect()
-    };
+    waves_by(module, |symbol| defined_callees(module, symbol))
+}
+
+/// The functions with bodies that a function refers to.
+pub fn defined_callees(module: &Module, symbol: Symbol) -> Vec<Symbol> {
+    let used = module.body(symbol).into_iter().flat_map(Function::used_symbols);
+    used.filter(|&callee| module.body(callee).is_some()).collect()
+}
+
+/// Like [`bottom_up_waves`], where each function waits only for the `callees` that are listed.
+pub fn waves_by(module: &Module, callees: impl Fn(Symbol) -> Vec<Symbol>) -> Vec<Vec<Symbol>> {
     let mut waves: Vec<Vec<Symbol>> = Vec::new();
     let mut wave_of: SecondaryMap<Symbol, Option<usize>> = SecondaryMap::new();
     let mut seen = EntitySet::new();

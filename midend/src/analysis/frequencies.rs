@@ -99,6 +99,11 @@ impl Frequencies {
         }
     }
 
+    /// A block's count as a multiple of the lowest hot one; zero without a profile.
+    pub fn warmth(&self, func: &Function, block: Block) -> f64 {
+        self.count(func, block).unwrap_or(0) as f64 / self.hot_count as f64
+    }
+
     /// Whether a block's speed is of no account: the profile never saw it run, or else it is on
     /// the way to an error exit, against a hint or in a cold function.
     pub fn is_cold(&self, func: &Function, block: Block) -> bool {

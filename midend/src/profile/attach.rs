@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path};
 
-use jib_ir::{Function, Linkage, Module, Symbol};
+use jib_ir::{Attributes, Function, Linkage, Module, Symbol};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -27,10 +27,22 @@ pub fn fit(module: &Module, profile: &Profile) -> Fit {
     find_counts(module, profile).0
 }
 
+/// The counts of the functions that a profile matches in a module that no pass has touched. Their
+/// blocks and edges are in the module's order.
+pub fn counts_for(module: &Module, profile: &Profile) -> FxHashMap<Symbol, FunctionProfile> {
+    let found = find_counts(module, profile).1;
+    found.into_iter().map(|(symbol, (_, counts))| (symbol, counts)).collect()
+}
+
 /// Gives a module that no pass has touched the counts of a profile. Functions that the profile
 /// does not match are left to estimates.
 pub fn attach(module: &mut Module, profile: &Profile, runner: &mut Runner) -> Fit {
-    let (fit, found) = find_counts(module, profile);
+    let (fit, mut found) = find_counts(module, profile);
+    found.retain(|&symbol, (_, counts)| {
+        // Whether such a function compiles must not depend on the training.
+        !module.symbols[symbol].attributes.contains(Attributes::DEMANDS_NO_CHECKS)
+            && (counts.entry_count > 0 || !runner.options.is_training_partial)
+    });
     module.hot_count = (!fit.matched.is_empty()).then(|| profile.hot_count());
     for (&symbol, (shape, counts)) in &found {
         let func = module.body_mut(symbol).expect("only bodies are matched");
@@ -44,8 +56,8 @@ pub fn attach(module: &mut Module, profile: &Profile, runner: &mut Runner) -> Fi
         }
     }
     let targets = Targets::of(module, &values::address_taken(module));
-    let have_run: Vec<Symbol> =
-        fit.matched.iter().copied().filter(|s| found[s].1.entry_count > 0).collect();
+    let has_run = |symbol: &Symbol| found.get(symbol).is_some_and(|it| it.1.entry_count > 0);
+    let have_run: Vec<Symbol> = fit.matched.iter().copied().filter(has_run).collect();
     runner.module_pass = "pgo-instr-use";
     runner.edit_functions(module, &have_run, |func, cx| {
         let (shape, counts) = &found[&func.symbol()];

@@ -1,14 +1,14 @@
 //! Adds counters to a module, and the record through which the runtime finds them.
 //!
 //! The runtime maps the profile over the counters, so a count is in the file as soon as it is made.
-//! Until [`lower_counts`] a count is an [`Intrinsic::Count`], which passes keep but need not fear.
+//! Until [`lower_counts`](super::lower_counts) a count is an [`Intrinsic::Count`], which passes keep but need not fear.
 
 use std::sync::Arc;
 
 use jib_ir::{
-    Arch, AtomicOp, Attributes, BinOp, Builder, Edge, Flags, Function, Initializer, Inst,
-    Intrinsic, Linkage, Module, Op, Relocation, Signature, Structor, Symbol, SymbolData,
-    SymbolKind, Type, Value, Variable, Visibility,
+    Arch, Attributes, BinOp, Builder, Edge, Function, Initializer, Inst, Intrinsic, Linkage,
+    Module, Op, Relocation, Signature, Structor, Symbol, SymbolData, SymbolKind, Type, Value,
+    Variable, Visibility,
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -75,7 +75,7 @@ pub fn instrument(module: &mut Module, settings: &Instrumentation) {
         page,
         Initializer::default(),
     );
-    let identify = runtime_function(module, "__jib_profile_identify", Type::I64);
+    let identify = runtime_function(module, "__jib_profile_identity", Type::PTR);
     module.symbols[identify.0].attributes |=
         Attributes::NO_READ | Attributes::NO_WRITE | Attributes::WILL_RETURN;
 
@@ -170,7 +170,8 @@ impl Plan {
         let mut offset = 8 * (first_word + self.points.len() as u64);
         for site in &self.shape.sites {
             site.watch(func, counters, offset, &|builder, address| {
-                call(builder, identify, address)
+                let identity = call(builder, identify, address);
+                builder.load(Type::I64, identity)
             });
             offset += SLOT_SIZE * u64::from(site.slots());
         }
@@ -206,7 +207,7 @@ fn register(
 ) {
     let mut table = Record::default();
     for &target in targets {
-        table.address(target).word(values::identity(module, target));
+        table.word(values::identity(module, target)).address(target);
     }
     let (length, hash) = (descriptor.len() as u64, format::hash(&descriptor));
     let mut unit = Record::default();
@@ -288,30 +289,4 @@ fn runtime_function(module: &mut Module, name: &str, result: Type) -> Callee {
 fn call(builder: &mut Builder, (function, signature): &Callee, argument: Value) -> Value {
     let callee = builder.func.address_of(*function);
     builder.call(callee, signature.clone(), &[argument])
-}
-
-/// Turns each count into the accesses that make it, once no pass is left to move them.
-pub fn lower_counts(module: &mut Module) {
-    for func in module.functions_mut() {
-        for inst in func.all_insts().collect::<Vec<_>>() {
-            let Op::Intrinsic(Intrinsic::Count { atomic }, ref args) = *func.op(inst) else {
-                continue;
-            };
-            let (counters, index, amount) = (args[0], args[1], args[2]);
-            let mut builder = Builder::before(func, inst);
-            let address = builder.ptr_add(counters, index, 8, Flags::INBOUNDS);
-            if atomic {
-                builder.intrinsic(
-                    Intrinsic::Atomic(AtomicOp::Modify(BinOp::Add)),
-                    &[address, amount],
-                    Type::I64,
-                );
-            } else {
-                let old = builder.load(Type::I64, address);
-                let new = builder.binary(BinOp::Add, old, amount);
-                builder.store(address, new);
-            }
-            func.remove_inst(inst);
-        }
-    }
 }

@@ -13,6 +13,7 @@ mod attach;
 mod flow;
 mod format;
 mod instrument;
+mod lower;
 mod placement;
 mod shape;
 mod values;
@@ -22,9 +23,10 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
-pub use attach::{Fit, attach, fit};
+pub use attach::{Fit, attach, counts_for, fit};
 pub use format::FormatError;
-pub use instrument::{Instrumentation, instrument, lower_counts};
+pub use instrument::{Instrumentation, instrument};
+pub use lower::lower_counts;
 
 /// The counts of any number of runs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

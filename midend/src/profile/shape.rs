@@ -7,7 +7,9 @@
 use std::cmp::Ordering;
 
 use cranelift_entity::SecondaryMap;
-use jib_ir::{BinOp, Block, Const, Def, FloatPred, Function, IntPred, Module, Op, Symbol, Value};
+use jib_ir::{
+    BinOp, Block, Const, Def, FloatPred, Function, Int, IntPred, Module, Op, Symbol, Value,
+};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::values::{self, Site};
@@ -133,6 +135,12 @@ impl Conditions<'_> {
             }
             Op::Icmp(pred, args) => self.operation(int_relation(pred), args, depth),
             Op::Fcmp(pred, args) => self.operation(float_relation(pred), args, depth),
+            // `-fwrapv` spells a signed division differently if its divisor could be -1.
+            Op::Binary(op, [_, divisor])
+                if op.is_division() && func.as_int(divisor).is_none_or(Int::is_all_ones) =>
+            {
+                self.word("?")
+            }
             Op::Binary(op, args) if let Some(sign) = operator(op) => {
                 self.operation(sign, args, depth)
             }
@@ -180,13 +188,14 @@ fn float_relation(pred: FloatPred) -> &'static str {
     }
 }
 
-/// Signed division is left out, since `-fwrapv` spells it differently.
 fn operator(op: BinOp) -> Option<&'static str> {
     use BinOp::*;
     Some(match op {
         Add | FAdd => "+",
         Sub | FSub => "-",
         Mul | FMul => "*",
+        SDiv | UDiv | FDiv => "/",
+        SRem | URem => "%",
         And => "&",
         Or => "|",
         Xor => "^",

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jib_ir::{Attributes, Function, Intrinsic, Op, ParamFacts, SymbolData};
 
-use super::early_exit;
+use super::{early_exit, hot_path};
 use crate::PassContext;
 use crate::analysis::cost;
 
@@ -26,10 +26,18 @@ pub(super) struct Callee {
 impl Callee {
     /// Measures the function that `cx` belongs to.
     pub(super) fn new(func: &Function, cx: &PassContext) -> Self {
-        Self {
-            early_exit: early_exit::extract(func).map(Arc::new),
-            ..Self::measure(func, !cx.cycles(func).is_empty())
-        }
+        let measured = Self::measure(func, !cx.cycles(func).is_empty());
+        let stand_in = match func.entry_count {
+            None => early_exit::extract(func),
+            Some(0) => None,
+            Some(_) => {
+                let frequencies = cx.frequencies(func);
+                let is_wanted = frequencies.is_hot(func, func.entry()) && !measured.needs_frame;
+                let usual = is_wanted.then(|| hot_path::extract(func, &frequencies)).flatten();
+                usual.or_else(|| early_exit::extract_likely(func, &frequencies))
+            }
+        };
+        Self { early_exit: stand_in.map(Arc::new), ..measured }
     }
 
     /// Measures any function, without looking for an early exit.

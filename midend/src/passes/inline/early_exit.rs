@@ -13,17 +13,29 @@
 use jib_ir::{Block, Builder, CopyMap, Edge, Function, Loc, Op, Type, Value};
 use smallvec::SmallVec;
 
-use crate::analysis::cost;
+use crate::analysis::{Frequencies, cost};
 use crate::transform::weights_of;
 
 /// The most that the lifted blocks may cost.
 const MAX_SIZE: u32 = 16;
 /// The most edges that lead to the exit.
 const MAX_EDGES: usize = 4;
+/// With a profile, the share of the calls that must take the exit.
+const MIN_SHARE: f64 = 0.15;
 
 /// The stand-in for a function, if it has an early exit.
 pub(super) fn extract(func: &Function) -> Option<Function> {
+    quick_path(func).map(|lifted| stand_in_for(func, &lifted))
+}
+
+/// The same, if the profile shows that enough calls take the exit.
+pub(super) fn extract_likely(func: &Function, frequencies: &Frequencies) -> Option<Function> {
     let lifted = quick_path(func)?;
+    let share: f64 = lifted.edges.iter().map(|&edge| frequencies.probability(edge)).product();
+    (share >= MIN_SHARE).then(|| stand_in_for(func, &lifted))
+}
+
+fn stand_in_for(func: &Function, lifted: &Path) -> Function {
     let mut stand_in = Function::new(func.symbol(), func.signature().clone());
     let params: Vec<Value> = func.params().collect();
     let slow = stand_in.add_block();
@@ -33,7 +45,7 @@ pub(super) fn extract(func: &Function) -> Option<Function> {
     let result = build.call(callee, func.signature().clone(), &params);
     build.ret((func.signature().result.ty != Type::Void).then_some(result));
     copy_path(func, &lifted.edges, &mut stand_in, slow);
-    Some(stand_in)
+    stand_in
 }
 
 /// Copies a path to the stand-in's entry. Edges that leave the path go to `slow`.
@@ -128,6 +140,7 @@ fn survey(func: &Function, block: Block) -> Option<(u32, bool)> {
             op if size > MAX_SIZE || op.operands().iter().any(uses_slot) => return None,
             Op::Store { volatile: false, .. } => writes = true,
             Op::Check(..) => {}
+            op if op.is_count() => writes = true,
             op if op.is_observable() || op.may_write() => return None,
             _ => {}
         }

@@ -12,6 +12,8 @@
 mod callee;
 mod early_exit;
 mod estimate;
+mod hot_path;
+mod order;
 mod policy;
 pub(crate) mod specialize;
 mod splice;
@@ -23,7 +25,7 @@ use self::callee::Callee;
 use self::policy::{Plan, Planner};
 use super::Pass;
 use super::function_attrs::Summary;
-use crate::analysis::call_graph::{bottom_up_waves, references, used_outside_code};
+use crate::analysis::call_graph::{references, used_outside_code};
 use crate::pipeline::{AFTER_INLINING, BEFORE_CALLERS};
 use crate::{Event, PassContext, Runner};
 
@@ -53,7 +55,7 @@ struct Outcome {
 
 fn run(module: &mut Module, runner: &mut Runner) {
     let mut program = Program::new(module);
-    for mut wave in bottom_up_waves(module) {
+    for mut wave in order::waves(module) {
         // The longest job starts first.
         wave.sort_by_key(|&symbol| {
             std::cmp::Reverse(module.body(symbol).map(Function::inst_count))
@@ -121,6 +123,14 @@ fn inline(
     is_permitted
 }
 
+/// Takes calls that now go to a copy of a function off its entry count.
+fn divert_calls(module: &mut Module, callee: Symbol, count: u64) {
+    if let Some(calls) = module.body_mut(callee).and_then(|body| body.entry_count.as_mut()) {
+        // Estimates are inexact, and a count of zero would claim that it never runs.
+        *calls = calls.saturating_sub(count).max(*calls / 64).max((*calls).min(1));
+    }
+}
+
 impl Program {
     fn new(module: &Module) -> Self {
         let mut reference_counts: SecondaryMap<Symbol, u32> = SecondaryMap::new();
@@ -136,11 +146,7 @@ impl Program {
         self.callees[symbol] = Some(outcome.callee);
         outcome.summary.record(module, symbol);
         for (callee, count) in outcome.absorbed {
-            let calls = module.body_mut(callee).and_then(|body| body.entry_count.as_mut());
-            // Estimates are inexact, and a count of zero would claim that it never runs.
-            calls.into_iter().for_each(|calls| {
-                *calls = calls.saturating_sub(count).max(*calls / 64).max((*calls).min(1))
-            });
+            divert_calls(module, callee, count);
         }
         for (used, count) in outcome.new_references {
             self.reference_counts[used] += count;

@@ -22,6 +22,8 @@ pub(super) const THRESHOLDS: &[Threshold] = &[PLAIN, IN_LOOP, PROFILED, ONLY_CAL
 
 /// A module below this many instructions compiles so fast that its thresholds are tripled.
 const SMALL_MODULE: usize = 8_000;
+/// A call that ran this often is treated no worse than without a profile.
+const WARM_COUNT: u64 = 200;
 /// A caller may grow by its own size plus this, and by calls that are the only ones up to `MAX_SIZE`.
 const GROWTH: u32 = 1_000;
 const MAX_SIZE: u32 = 4_000;
@@ -215,13 +217,24 @@ impl Site<'_> {
         let by_heat = match (self.is_hot(), is_profiled) {
             _ if cx.options.optimize_size => 2,
             (true, true) => cx.threshold(PROFILED),
-            (false, true) => cx.threshold(PLAIN) / 2,
+            (false, true) => self.lukewarm_threshold(scale),
             (true, false) => scale * cx.threshold(IN_LOOP),
             (false, false) => scale * cx.threshold(PLAIN),
         };
         let hinted =
             if attributes.contains(Attributes::INLINE_HINT) { 2 * by_heat } else { by_heat };
         hinted.max(if is_only_call { cx.threshold(ONLY_CALL) } else { 0 })
+    }
+
+    /// The threshold of a call that ran but is not hot, which it may be on another input.
+    fn lukewarm_threshold(&self, scale: u32) -> u32 {
+        let (cx, count) = (self.cx, self.frequencies.count(self.func, self.block).unwrap_or(0));
+        let share = self.frequencies.warmth(self.func, self.block);
+        let floor = match count >= WARM_COUNT {
+            true => scale * cx.threshold(PLAIN),
+            false => cx.threshold(PLAIN) / 2,
+        };
+        floor.max((f64::from(cx.threshold(PROFILED)) * share) as u32)
     }
 
     /// How much the caller would grow, less a bonus for what gets cheaper.

@@ -8,18 +8,21 @@
 //! Callers come before callees, so constants travel down, and a recursive call that passes them on
 //! goes to the same copy.
 
+use std::cell::LazyCell;
+
 use cranelift_entity::SecondaryMap;
 use indexmap::IndexMap;
 use jib_ir::{Attributes, Const, Function, Inst, Linkage, Module, Op, Symbol, SymbolData};
 use rustc_hash::FxBuildHasher;
 
 use super::callee::{fits, may_be_copied};
+use super::divert_calls;
 use super::estimate::{Known, estimate};
 use crate::analysis::call_graph::bottom_up_waves;
-use crate::analysis::cost;
+use crate::analysis::{Frequencies, cost};
 use crate::passes::Pass;
 use crate::pipeline::AFTER_INLINING;
-use crate::{Event, PassContext, Runner};
+use crate::{Event, PassContext, Runner, analyze};
 
 pub(crate) const PASS: Pass = Pass::module("function-specialization", run);
 
@@ -37,8 +40,19 @@ const MIN_SHARE: f64 = 0.04;
 /// For each parameter, the constant that a call passes.
 type Constants = Vec<Option<Const>>;
 
-/// A call, in the body of a symbol.
-type Site = (Symbol, Inst);
+/// A call that passes constants.
+#[derive(Clone)]
+struct Site {
+    caller: Symbol,
+    call: Inst,
+    /// How often the profile saw it.
+    count: Option<u64>,
+}
+
+/// How often some calls ran, if the profile knows that of all.
+fn total_count(calls: &[Site]) -> Option<u64> {
+    calls.iter().try_fold(0u64, |total, site| Some(total.saturating_add(site.count?)))
+}
 
 fn run(module: &mut Module, runner: &mut Runner) {
     if runner.options.optimize_size {
@@ -50,7 +64,7 @@ fn run(module: &mut Module, runner: &mut Runner) {
     for symbol in bottom_up_waves(module).into_iter().flatten().rev() {
         let mut groups: Vec<(Constants, Vec<Site>)> =
             std::mem::take(&mut sites[symbol]).into_iter().collect();
-        groups.sort_by_key(|(_, calls)| std::cmp::Reverse(calls.len()));
+        groups.sort_by_key(|(_, calls)| std::cmp::Reverse((total_count(calls), calls.len())));
         groups.truncate(MAX_TRIALS);
         let mut versions = vec![symbol];
         let size = module.body(symbol).map_or(0, Function::inst_count);
@@ -70,8 +84,16 @@ fn run(module: &mut Module, runner: &mut Runner) {
             }
         }
         for func in versions.into_iter().filter_map(|version| module.body(version)) {
+            let frequencies = LazyCell::new(|| analyze::<Frequencies>(module, func));
             for (callee, call, constants) in calls_with_constants(func, module) {
-                sites[callee].entry(constants).or_default().push((func.symbol(), call));
+                let count = match func.entry_count {
+                    None | Some(0) => func.entry_count,
+                    Some(_) => frequencies.count(func, func.block_of(call)),
+                };
+                if count != Some(0) {
+                    let site = Site { caller: func.symbol(), call, count };
+                    sites[callee].entry(constants).or_default().push(site);
+                }
             }
         }
     }
@@ -115,9 +137,13 @@ fn worthwhile(
         return Vec::new();
     }
     let frequencies = cx.frequencies(func);
-    if func.entry_count.is_some() && !func.blocks().any(|block| frequencies.is_hot(func, block)) {
-        return Vec::new();
-    }
+    let peak = func.blocks().map(|block| frequencies.warmth(func, block)).fold(0.0, f64::max);
+    let is_hot = |calls: &[Site]| {
+        func.entry_count.is_none_or(|entries| {
+            let own = entries_from(func, &frequencies, calls).unwrap_or(entries);
+            peak * own as f64 >= entries.max(1) as f64
+        })
+    };
     let work: f64 = func
         .blocks()
         .map(|block| f64::from(cost::block_size(func, block)) * frequencies.block(block))
@@ -133,8 +159,18 @@ fn worthwhile(
         estimate(func, &args, |block| frequencies.block(block)).saving
             >= MIN_SAVING.max(MIN_SHARE * work)
     };
-    let paying = (0..groups.len()).filter(|&index| pays(&groups[index].0)).take(MAX_COPIES);
+    let paying = (0..groups.len())
+        .filter(|&index| is_hot(&groups[index].1) && pays(&groups[index].0))
+        .take(MAX_COPIES);
     paying.filter(|_| cx.permit(Event::Other("functions specialised"), data.loc)).collect()
+}
+
+/// How many of a function's entries stem from some calls, directly or by recursion.
+fn entries_from(func: &Function, frequencies: &Frequencies, calls: &[Site]) -> Option<u64> {
+    let recursion: f64 =
+        recursive_calls(func).map(|call| frequencies.block(func.block_of(call))).sum();
+    let entries = total_count(calls)? as f64 / (1.0 - recursion).max(f64::EPSILON);
+    Some(func.entry_count?.min(entries.round() as u64))
 }
 
 /// Whether a function's calls to itself pass a parameter on unchanged.
@@ -169,6 +205,12 @@ fn specialize(
     let symbol =
         module.symbols.add(&format!("{}.specialized", module.symbols.name(original)), data);
     let mut copy = module.body(original).expect("it was measured").clone();
+    if copy.entry_count.is_some()
+        && let Some(entries) = entries_from(&copy, &analyze(module, &copy), calls)
+    {
+        copy.entry_count = Some(entries);
+        divert_calls(module, original, entries);
+    }
     let fixed: Vec<(usize, Const)> = (constants.iter().enumerate())
         .filter_map(|(position, &constant)| {
             Some((position, constant.filter(|_| is_steady(&copy, position))?))
@@ -184,7 +226,7 @@ fn specialize(
     }
     copy.set_symbol(symbol);
     module.define(copy);
-    for &(caller, call) in calls {
+    for &Site { caller, call, .. } in calls {
         redirect(module.body_mut(caller).expect("the call is in a body"), call, symbol);
     }
     runner.edit_functions(module, &[symbol], |func, cx| cx.run(func, AFTER_INLINING));

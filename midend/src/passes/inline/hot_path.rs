@@ -1,0 +1,91 @@
+//! Lifts the part of a function that a profile shows most calls to stay in.
+//!
+//! ```text
+//! Value *get(Table *t, int key) {           Value *stand_in(Table *t, int key) {
+//!     if (key < t->size)                        if (key < t->size)
+//!         return &t->array[key];      =>            return &t->array[key];
+//!     ... a long search ...                     return get(t, key);
+//! }                                         }
+//! ```
+//!
+//! As with an [early exit](super::early_exit), the function starts afresh on the slow path. So the
+//! part may be left only while nothing has been written or called; from then on, all comes along.
+
+use jib_ir::{Block, Builder, Edge, Function, Inst, Loc, Op, Type, Value};
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{Frequencies, cost};
+
+/// The most that the lifted blocks may cost.
+const MAX_SIZE: u32 = 60;
+/// The calls that may take the slow path, where they repeat some work.
+const MAX_SLOW_SHARE: f64 = 0.45;
+/// Blocks that run less often than this for each call stay behind. The first cut that fits is taken.
+const CUTS: [f64; 4] = [0.005, 0.05, 0.2, MAX_SLOW_SHARE];
+
+/// The stand-in for a function with a profile, if a small part of it serves most calls.
+pub(super) fn extract(func: &Function, frequencies: &Frequencies) -> Option<Function> {
+    // An argument that is passed by value would be copied twice.
+    if func.signature().params.iter().any(|param| param.passing.is_by_value()) {
+        return None;
+    }
+    let is_worthwhile = |exits: &Vec<Edge>| {
+        let slow_share: f64 = exits.iter().map(|&exit| frequencies.edge(exit)).sum();
+        !exits.is_empty() && slow_share <= MAX_SLOW_SHARE
+    };
+    let exits = CUTS.iter().filter_map(|&cut| exits(func, frequencies, cut)).find(is_worthwhile)?;
+
+    let mut stand_in = func.clone();
+    let (params, slow): (Vec<Value>, _) = (func.params().collect(), stand_in.add_block());
+    let mut build = Builder::at_end(&mut stand_in, slow);
+    build.loc = Loc { inlined: None.into(), ..func.loc(func.terminator(func.entry())) };
+    let callee = build.func.address_of(func.symbol());
+    let result = build.call(callee, func.signature().clone(), &params);
+    build.ret((func.signature().result.ty != Type::Void).then_some(result));
+    exits.into_iter().for_each(|exit| stand_in.redirect_edge(exit, slow, &[]));
+    stand_in.remove_unreachable_blocks();
+    for slot in func.insts(func.entry()).filter(|&inst| is_slot(func, inst.value())) {
+        stand_in.remove_inst(slot);
+    }
+    stand_in.compact();
+    Some(stand_in)
+}
+
+/// The edges that leave the part, if it is small and needs no frame.
+fn exits(func: &Function, frequencies: &Frequencies, cut: f64) -> Option<Vec<Edge>> {
+    // For each block of the part, whether something may have had an effect by its end.
+    let mut is_committed: FxHashMap<Block, bool> = FxHashMap::default();
+    let (mut part, mut size) = (Vec::new(), 0);
+    let mut pending = vec![(func.entry(), false)];
+    while let Some((block, was_committed)) = pending.pop() {
+        match is_committed.get(&block) {
+            Some(&known) if known || !was_committed => continue,
+            Some(_) => {}
+            None => {
+                size += cost::block_size(func, block);
+                let mut operands = func.insts(block).flat_map(|inst| func.operands(inst));
+                if size > MAX_SIZE || operands.any(|&operand| is_slot(func, operand)) {
+                    return None;
+                }
+                part.push(block);
+            }
+        }
+        let commits = was_committed || func.insts(block).any(|inst| has_effect(func, inst));
+        is_committed.insert(block, commits);
+        let comes_along = |&next: &Block| commits || frequencies.block(next) >= cut;
+        pending.extend(func.succs(block).filter(comes_along).map(|next| (next, commits)));
+    }
+    let edges = part.into_iter().flat_map(|block| func.edges(block));
+    Some(edges.filter(|&edge| !is_committed.contains_key(&func.target(edge))).collect())
+}
+
+fn is_slot(func: &Function, value: Value) -> bool {
+    matches!(func.as_op(value), Some(Op::Alloca { .. }))
+}
+
+/// Whether running an instruction twice could be told from running it once.
+fn has_effect(func: &Function, inst: Inst) -> bool {
+    func.op(inst).has_effect()
+        && !func.op(inst).is_terminator()
+        && !matches!(func.op(inst), Op::Check(..) | Op::Assume(_))
+}
