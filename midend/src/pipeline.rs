@@ -8,7 +8,7 @@ use crate::passes::*;
 
 /// Makes a module fast.
 pub fn optimize(module: &mut Module, runner: &mut Runner) {
-    for stage in [INTO_SSA, ACROSS_FUNCTIONS, WITHIN_FUNCTIONS, &[&survey::LAST]] {
+    for stage in [INTO_SSA, ACROSS_FUNCTIONS, &[&BY_HEAT], &[&survey::LAST]] {
         runner.run(module, stage);
     }
 }
@@ -51,6 +51,12 @@ pub(crate) static BEFORE_CALLERS: &[&Pass] = &[
     &simplify_cfg::PASS,
     &tail_recursion::PASS,
 ];
+
+/// Spends no more time on a function that a profile never saw run than the inliner already has.
+static BY_HEAT: Pass = Pass::function("within-functions", |func, cx| match func.entry_count {
+    Some(0) => cx.run(func, &[&division::PASS, &block_layout::PASS]),
+    _ => cx.run(func, WITHIN_FUNCTIONS),
+});
 
 /// Takes each function on its own, from its final calls to its final shape.
 static WITHIN_FUNCTIONS: &[&Pass] = &[
@@ -97,6 +103,7 @@ static LOOPS: Pass = Pass::function("loops", |func, cx| {
             break;
         }
     }
+    cx.run_then(func, &[&loops::usual_trips::PASS], reconsider);
     // Before rotation a loop's bound is loaded first, and its body runs only after the test.
     cx.run_then(func, &[&loops::version::PASS], &[&gvn::PASS, &instcombine::PASS]);
     cx.run_then(func, &[&loops::split::PASS], reconsider);

@@ -86,6 +86,7 @@ pub static PASSES: &[&Pass] = &[
     &loops::strength_reduce::PASS,
     &loops::unroll::PASS,
     &loops::unswitch::PASS,
+    &loops::usual_trips::PASS,
     &loops::vectorize::PASS,
     &loops::version::PASS,
     &fix_irreducible::PASS,

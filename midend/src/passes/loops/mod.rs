@@ -10,5 +10,6 @@ pub(crate) mod split;
 pub(crate) mod strength_reduce;
 pub(crate) mod unroll;
 pub(crate) mod unswitch;
+pub(crate) mod usual_trips;
 pub(crate) mod vectorize;
 pub(crate) mod version;

@@ -72,7 +72,7 @@ fn count(func: &Function, kernels: &Kernels, lp: &Loop) -> Option<(Edge, u32)> {
 }
 
 /// What depends only on the counter folds away, and what is the same in all rounds is shared.
-fn unrolled_size(
+pub(super) fn unrolled_size(
     func: &Function,
     module: &Module,
     kernels: &Kernels,
@@ -114,7 +114,7 @@ fn unrolled_size(
     size
 }
 
-fn unroll(func: &mut Function, lp: &Loop, exit: Edge, rounds: u32) {
+pub(super) fn unroll(func: &mut Function, lp: &Loop, exit: Edge, rounds: u32) {
     let copies: Vec<CopyMap> = (0..rounds).map(|_| func.clone_blocks(&lp.blocks)).collect();
     let original = CopyMap::default();
     let mut incoming = lp.entry_edge();
