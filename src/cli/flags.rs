@@ -224,6 +224,8 @@ pub struct OptimizerFlags {
     #[arg(long, hide = true, value_delimiter = ',')]
     pub disable_pass: Vec<String>,
     #[arg(long, hide = true)]
+    pub threshold: Vec<String>,
+    #[arg(long, hide = true)]
     pub rewrite_limit: Option<u64>,
     #[arg(long, hide = true)]
     pub verify_each: bool,

@@ -13,6 +13,7 @@ use jib_midend::{Log, Observation, Options, PASSES, Runner, VectorUnit};
 
 use crate::cli::OptFlags;
 use crate::messages;
+use crate::settings::parse_threshold;
 use crate::system::{output, threads};
 
 pub fn execute(flags: &OptFlags) -> Result<()> {
@@ -82,22 +83,9 @@ fn options(flags: &OptFlags) -> Result<Options> {
             "unknown pass `{name}`; --print-passes lists them"
         );
     }
-    let threshold = |setting: &String| {
-        let (name, value) = setting
-            .split_once('=')
-            .with_context(|| format!("the threshold `{setting}` needs a value"))?;
-        ensure!(
-            jib_midend::find_threshold(name).is_some(),
-            "unknown threshold `{name}`; --print-passes lists them"
-        );
-        Ok((
-            name.into(),
-            value.parse().with_context(|| format!("invalid value for the threshold `{name}`"))?,
-        ))
-    };
     Ok(Options {
         disabled: flags.disable_pass.clone(),
-        thresholds: flags.threshold.iter().map(threshold).collect::<Result<_>>()?,
+        thresholds: flags.threshold.iter().map(|it| parse_threshold(it)).collect::<Result<_>>()?,
         rewrite_limit: flags.rewrite_limit,
         verify_each: flags.verify_each,
         time_passes: flags.time_passes,

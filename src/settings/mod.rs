@@ -287,9 +287,23 @@ fn optimizer_options(flags: &Flags) -> Result<jib_midend::Options> {
     }
     Ok(jib_midend::Options {
         disabled: own.disable_pass.clone(),
+        thresholds: own.threshold.iter().map(|it| parse_threshold(it)).collect::<Result<_>>()?,
         rewrite_limit: own.rewrite_limit,
         verify_each: own.verify_each,
         remarks: flags.remarks.remarks.is_some(),
         ..Default::default()
     })
+}
+
+/// The name and the value in the argument of `--threshold`.
+pub fn parse_threshold(setting: &str) -> Result<(String, u32)> {
+    let (name, value) = setting
+        .split_once('=')
+        .with_context(|| format!("the threshold `{setting}` needs a value"))?;
+    ensure!(
+        jib_midend::find_threshold(name).is_some(),
+        "unknown threshold `{name}`; 'jibc opt --print-passes' lists them"
+    );
+    let value = value.parse().with_context(|| format!("invalid value for the threshold `{name}`"));
+    Ok((name.into(), value?))
 }
