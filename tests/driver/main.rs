@@ -11,8 +11,11 @@ mod folder;
 mod graph_shape;
 mod includes;
 mod installing;
+mod ir_text;
 mod limits;
 mod manual;
+mod opt;
+mod profiles;
 mod remarks;
 mod report;
 #[path = "../support/mod.rs"]

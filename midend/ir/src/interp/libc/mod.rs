@@ -65,7 +65,8 @@ impl Interpreter<'_> {
 
     fn stdlib(&mut self, args: &Arguments) -> Served {
         Ok(Some(match args.name {
-            "malloc" => self.allocate_or_null(args.get(0)?),
+            // The runtime's stack for variable-length arrays is never unwound here.
+            "malloc" | "__jib_stack_allocate" => self.allocate_or_null(args.get(0)?),
             "calloc" => self.allocate_or_null(args.get(0)?.saturating_mul(args.get(1)?)),
             "aligned_alloc" => self.allocate_or_null(args.get(1)?),
             "realloc" => self.reallocate(args.get(0)?, args.get(1)?)?,
