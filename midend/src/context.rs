@@ -89,8 +89,7 @@ impl<'a> PassContext<'a> {
 
     /// The value of a threshold.
     pub fn threshold(&self, threshold: Threshold) -> u32 {
-        let mut overrides = self.options.thresholds.iter().rev();
-        overrides.find(|(name, _)| name == threshold.name).map_or(threshold.default, |o| o.1)
+        self.options.threshold(threshold)
     }
 
     /// Asks before an optional rewrite, which is counted if it may go ahead.

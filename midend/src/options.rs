@@ -26,6 +26,14 @@ pub struct Options {
     pub time_passes: bool,
 }
 
+impl Options {
+    /// The value of a threshold.
+    pub fn threshold(&self, threshold: Threshold) -> u32 {
+        let mut overrides = self.thresholds.iter().rev();
+        overrides.find(|(name, _)| name == threshold.name).map_or(threshold.default, |o| o.1)
+    }
+}
+
 /// The 128-bit vector instructions that the target has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum VectorUnit {

@@ -8,6 +8,7 @@
 mod blame;
 mod builder;
 mod check;
+mod contract;
 pub mod debug;
 mod dominators;
 mod effects;
@@ -28,6 +29,7 @@ pub mod wording;
 pub use blame::Blame;
 pub use builder::Builder;
 pub use check::{CheckKind, CheckTest};
+pub use contract::{Contract, Footprint, Intervals};
 pub use dominators::Dominators;
 pub use effects::{ArgumentSet, Effects, Reach};
 pub use function::{Block, Const, CopyMap, Def, Edge, Function, Inst, Use, Value, Values};

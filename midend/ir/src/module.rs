@@ -7,7 +7,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
 use crate::debug;
-use crate::{Effects, FileId, Function, Int, Loc, Signature};
+use crate::{Contract, Effects, FileId, Function, Int, Loc, Signature};
 
 /// A processor. Both run LP64 Linux and are little-endian.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -190,6 +190,8 @@ pub struct SymbolData {
     pub attributes: Attributes,
     /// What the optimiser has found out about a function; read it through [`Self::effects`].
     pub inferred: Option<Effects>,
+    /// What the optimiser has found out about the values that pass through it.
+    pub contract: Option<Arc<Contract>>,
     /// A section that the source asked for.
     pub section: Option<String>,
     /// An alignment that the source asked for, if this is a function.
@@ -209,6 +211,7 @@ impl SymbolData {
             visibility: Visibility::Default,
             attributes: Attributes::empty(),
             inferred: None,
+            contract: None,
             section: None,
             code_align: None,
             loc: Loc::default(),

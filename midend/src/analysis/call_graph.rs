@@ -1,7 +1,7 @@
 //! Which functions refer to which, and an order in which callees come first.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use jib_ir::{Attributes, Function, Linkage, Module, Symbol, SymbolKind};
+use jib_ir::{Attributes, Function, Linkage, Module, Op, Symbol, SymbolKind, Use};
 
 /// The symbols that a body refers to, each with the number of references.
 pub fn references(func: &Function) -> Vec<(Symbol, u32)> {
@@ -39,6 +39,27 @@ pub fn used_outside_code(module: &Module) -> EntitySet<Symbol> {
     used.extend(roots(module));
     used.extend(module.symbols.keys().flat_map(|symbol| data_references(module, symbol)));
     used
+}
+
+/// The functions that are not `pinned` and only ever called, by name and with their own signature.
+pub fn called_only_by_name(module: &Module, pinned: &EntitySet<Symbol>) -> EntitySet<Symbol> {
+    let is_hidden = |&symbol: &Symbol| {
+        module.symbols[symbol].linkage == Linkage::Internal && !pinned.contains(symbol)
+    };
+    let mut found = EntitySet::new();
+    found.extend(module.functions().map(Function::symbol).filter(is_hidden));
+    for func in module.functions() {
+        for (symbol, address) in func.used_addresses() {
+            let is_plain_call = |usage: Use| {
+                matches!(func.op(usage.user), Op::Call(call)
+                    if usage.index == 0 && module.symbols[symbol].signature() == Some(&call.signature))
+            };
+            if found.contains(symbol) && !func.uses(address).all(is_plain_call) {
+                found.remove(symbol);
+            }
+        }
+    }
+    found
 }
 
 /// The functions with bodies, in groups. Each comes in a later group than those that it refers to,

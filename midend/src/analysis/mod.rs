@@ -2,10 +2,12 @@
 
 pub mod alias;
 pub mod call_graph;
+pub(crate) mod contracts;
 pub mod cost;
 mod cycles;
 pub mod evolution;
 mod facts;
+pub(crate) mod footprint;
 mod frequencies;
 mod frontiers;
 mod poison;
@@ -29,6 +31,7 @@ pub use poison::is_never_poison;
 pub use probabilities::{Probabilities, has_usable_weights};
 pub use prover::{Effort, Place, Prover, STEPS_PER_INSTRUCTION};
 pub use range::{KnownBits, Range, has_range, known_bits, range_of};
+pub(crate) use range::{kept_flags, overflow_ops};
 
 use crate::PassContext;
 

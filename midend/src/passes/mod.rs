@@ -18,6 +18,8 @@ pub(crate) mod instcombine;
 pub(crate) mod jump_threading;
 pub(crate) mod loops;
 mod print;
+mod rewrites;
+pub(crate) mod sccp;
 pub(crate) mod simplify_cfg;
 pub(crate) mod sink;
 pub(crate) mod sroa;
@@ -100,6 +102,8 @@ pub static PASSES: &[&Pass] = &[
     &switches::lookup::PASS,
     &jump_threading::PASS,
     &jump_threading::dispatch::PASS,
+    &sccp::ACROSS_CALLS,
+    &sccp::PASS,
     &simplify_cfg::PASS,
     &sink::PASS,
     &sroa::MEM2REG,
@@ -107,6 +111,7 @@ pub static PASSES: &[&Pass] = &[
     &print::CYCLES,
     &print::DOMINATORS,
     &print::FREQUENCIES,
+    &print::PREDICATES,
 ];
 
 /// The pass of this name.

@@ -5,12 +5,14 @@ use std::fmt::Write;
 use jib_ir::Function;
 use jib_ir::text::Names;
 
-use crate::analysis::Cycle;
+use crate::analysis::predicate_info::PredicateInfo;
+use crate::analysis::{Cycle, Facts};
 use crate::{Pass, PassContext};
 
 pub(crate) const DOMINATORS: Pass = Pass::function("print<domtree>", dominators);
 pub(crate) const CYCLES: Pass = Pass::function("print<cycles>", cycles);
 pub(crate) const FREQUENCIES: Pass = Pass::function("print<block-freq>", frequencies);
+pub(crate) const PREDICATES: Pass = Pass::function("print<predicateinfo>", predicates);
 
 /// Deeper levels are told by their numbers alone, which keeps the text linear in size.
 const MAX_INDENT: usize = 32;
@@ -54,6 +56,12 @@ fn cycles(func: &mut Function, cx: &mut PassContext) {
         );
         pending.extend(cycles.children(cycle));
     }
+}
+
+fn predicates(func: &mut Function, cx: &mut PassContext) {
+    let info = PredicateInfo::new(func, Facts::new(func, cx.module, cx.dominators(func)));
+    heading("PredicateInfo", func, cx);
+    cx.log.printed += &info.print(func, cx.module);
 }
 
 fn frequencies(func: &mut Function, cx: &mut PassContext) {

@@ -244,7 +244,8 @@ fn natural_bounds(func: &Function, term: &Term) -> Option<(i64, i64)> {
     (!term.signed && bits <= 32).then(|| (0, (1 << bits) - 1))
 }
 
-fn gcd(mut first: u64, mut second: u64) -> u64 {
+/// The greatest common divisor; that of zero and a number is the number.
+pub(crate) fn gcd(mut first: u64, mut second: u64) -> u64 {
     while second != 0 {
         (first, second) = (second, first % second);
     }

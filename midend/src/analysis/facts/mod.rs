@@ -15,7 +15,7 @@ mod timeline;
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
-use jib_ir::{Block, Dominators, Edge, Function, Inst, Module, Op, Value};
+use jib_ir::{Block, Dominators, Edge, Function, Inst, Module, Op, Use, Value};
 
 pub use claims::{Claim, Junction, claims_of_condition, negated_condition};
 pub(crate) use timeline::{Timeline, TimelineBuilder};
@@ -41,6 +41,14 @@ pub struct Fact {
     pub end: Position,
 }
 
+impl Fact {
+    /// Whether all callers keep it true. Its origin is then merely the first instruction.
+    #[inline]
+    pub fn is_from_callers(&self) -> bool {
+        self.learnt == 0
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 struct Extent {
     entry: Position,
@@ -62,12 +70,13 @@ pub struct Facts {
 }
 
 impl Facts {
-    /// Collects the facts. The module gives the sizes of variables.
+    /// Collects the facts. The module gives the sizes of variables, and the function's contract.
     pub fn new(func: &Function, module: &Module, dominators: Rc<Dominators>) -> Self {
         let blocks = dominators.preorder();
         let (extents, positions) = Default::default();
         let mut facts = Self { dominators, blocks, extents, positions, facts: Vec::new() };
         facts.lay_out(func);
+        facts.learn_from_callers(func, module);
         for index in 0..facts.blocks.len() {
             facts.learn_on_entry(func, facts.blocks[index]);
             facts.learn_inside(func, module, facts.blocks[index]);
@@ -95,6 +104,15 @@ impl Facts {
             if let Some(parent) = self.dominators.parent(block) {
                 self.extents[parent].end = self.extents[parent].end.max(self.extents[block].end);
             }
+        }
+    }
+
+    fn learn_from_callers(&mut self, func: &Function, module: &Module) {
+        let Some(contract) = &module.symbols[func.symbol()].contract else { return };
+        let (origin, end) = (func.first_non_phi(func.entry()), self.extents[func.entry()].end);
+        for &(pred, [a, b]) in &contract.orders {
+            let claim = Claim::Compare(pred, func.param(a), func.param(b));
+            self.facts.push(Fact { claim, origin, edge: 0, learnt: 0, start: 0, end });
         }
     }
 
@@ -170,7 +188,7 @@ impl Facts {
     /// The block among whose positions a fact is learnt.
     pub fn block_of(&self, func: &Function, fact: &Fact) -> Block {
         let block = func.block_of(fact.origin);
-        if !func.op(fact.origin).is_terminator() {
+        if fact.is_from_callers() || !func.op(fact.origin).is_terminator() {
             return block;
         }
         let target = func.target(Edge::new(block, fact.edge));
@@ -201,6 +219,15 @@ impl Facts {
         match self.dominates_target(func, edge) {
             true => self.entry_of(func.target(edge)),
             false => self.extents[edge.from].edges + edge.index,
+        }
+    }
+
+    /// The position at which an operand is read, if it can be reached.
+    #[inline]
+    pub fn of_use(&self, func: &Function, usage: Use) -> Option<Position> {
+        match func.use_edge(usage) {
+            Some(edge) => self.dominators.is_reachable(edge.from).then(|| self.on_edge(func, edge)),
+            None => Some(self.before(usage.user)),
         }
     }
 

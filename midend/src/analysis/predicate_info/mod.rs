@@ -14,12 +14,15 @@
 mod print;
 
 use cranelift_entity::{EntityRef, entity_impl};
-use jib_ir::{BinOp, CastOp, FloatPred, Function, IntPred, Op, Value};
+use jib_ir::{BinOp, CastOp, FloatPred, Function, Int, IntPred, Op, Value};
 
 use super::facts::{Claim, Fact, Facts, Position, Timeline, TimelineBuilder};
 
 /// Through how many casts and constant offsets a fact is carried back to their operand.
 const MAX_CARRY_DEPTH: usize = 3;
+
+/// How many of the nearest facts on a value are searched for one that excludes a constant.
+const MAX_EXCLUSIONS: usize = 16;
 
 /// A value under its own name, or under that of a [`Copy`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -104,7 +107,26 @@ impl PredicateInfo {
     /// The copy that has a name, unless that is a value's own.
     #[inline]
     pub fn as_copy(&self, name: Name) -> Option<&Copy> {
-        name.index().checked_sub(self.first_copy).map(|index| &self.copies[index])
+        self.copy_index(name).map(|index| &self.copies[index])
+    }
+
+    #[inline]
+    fn copy_index(&self, name: Name) -> Option<usize> {
+        name.index().checked_sub(self.first_copy)
+    }
+
+    /// Whether a fact behind a name rules out a constant, which a range can say only at its ends.
+    pub fn excludes(&self, func: &Function, name: Name, constant: Int) -> bool {
+        let chain = std::iter::successors(self.as_copy(name), |copy| self.as_copy(copy.previous));
+        let is_among = |cases: &[i64]| cases.binary_search(&(constant.signed() as i64)).is_ok();
+        chain.take(MAX_EXCLUSIONS).any(|copy| match (copy.constraint, &self.fact_of(copy).claim) {
+            (Constraint::Compares(IntPred::Ne, other), _) => {
+                func.as_int(self.original(other)) == Some(constant)
+            }
+            (Constraint::Claimed, Claim::Among(_, cases)) => !is_among(cases),
+            (Constraint::Claimed, Claim::Outside(_, cases)) => is_among(cases),
+            _ => false,
+        })
     }
 
     /// The value behind a name.

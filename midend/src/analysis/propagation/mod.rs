@@ -5,6 +5,7 @@
 //! that closes a cycle is widened when it keeps growing, and may shrink again a few times, so that
 //! a counter gets the bound of its exit test back.
 
+mod estimates;
 mod ranges;
 
 use std::cell::RefCell;
@@ -12,7 +13,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use jib_ir::{BinOp, Block, Const, Edge, Function, Inst, Int, Op, Type, Value};
+use jib_ir::{BinOp, Block, Const, Edge, Function, Inst, Int, IntPred, Module, Op, Type, Value};
+
+pub(crate) use estimates::Estimate;
 
 use super::facts::Position;
 use super::predicate_info::{Copy, Name, PredicateInfo};
@@ -31,16 +34,11 @@ pub(crate) trait ValueSet: Clone + PartialEq {
     fn describes(ty: Type) -> bool;
     fn nothing(ty: Type) -> Self;
     fn anything(ty: Type) -> Self;
-    fn of_constant(ty: Type, constant: Const) -> Self;
+    fn of_constant(module: &Module, ty: Type, constant: Const) -> Self;
     /// The results of an instruction that is no phi, load or call.
     fn of_result(func: &Function, value: Value, operand: impl FnMut(Value) -> Self) -> Self;
     /// The values of a copy, given a way to get those of other names.
-    fn of_copy(
-        func: &Function,
-        info: &PredicateInfo,
-        copy: &Copy,
-        set: impl Fn(Name) -> Self,
-    ) -> Self;
+    fn of_copy(subject: Subject, copy: &Copy, set: impl Fn(Name) -> Self) -> Self;
     fn union(&self, other: &Self) -> Self;
     /// A set that covers both, such that repeating this soon comes to rest.
     fn widened(&self, next: &Self) -> Self;
@@ -63,6 +61,8 @@ struct BlockState {
 struct NameState {
     /// Whether its set follows from the present sets of its inputs.
     is_settled: bool,
+    /// Whether it is an instruction whose operands are wanted outside.
+    is_watched: bool,
     changes: u8,
 }
 
@@ -76,6 +76,8 @@ pub(crate) struct Propagation<S> {
     queue: BinaryHeap<Reverse<(Position, Block)>>,
     /// The position that is being worked on.
     cursor: Position,
+    /// The watched instructions that have been visited in this settling.
+    stirred: Vec<Inst>,
 }
 
 /// For each name, a linked list of the names that have read it since it last changed.
@@ -89,12 +91,13 @@ struct Readers {
 #[derive(Clone, Copy)]
 pub(crate) struct Subject<'a> {
     pub(crate) func: &'a Function,
+    pub(crate) module: &'a Module,
     pub(crate) info: &'a PredicateInfo,
 }
 
 impl<S: ValueSet> Propagation<S> {
     /// A state in which only the entry block is reached, and nothing is worked out yet.
-    pub(crate) fn new(subject @ Subject { func, info }: Subject) -> Self {
+    pub(crate) fn new(subject @ Subject { func, info, .. }: Subject) -> Self {
         let mut blocks: SecondaryMap<Block, BlockState> = SecondaryMap::new();
         blocks.resize(func.block_capacity());
         let (mut copies, mut edges) = (0, 0);
@@ -120,32 +123,45 @@ impl<S: ValueSet> Propagation<S> {
             readers: RefCell::new(readers),
             queue: BinaryHeap::new(),
             cursor: 0,
+            stirred: Vec::new(),
         };
         state.blocks[func.entry()].is_reached = true;
         state.enqueue(subject, func.entry());
         state
     }
 
-    /// Works until every set is settled. `source` gives the set of a parameter, a load or a call.
-    pub(crate) fn settle(&mut self, subject: Subject, source: &mut impl FnMut(Value, &Self) -> S) {
+    /// Asks to be told when an instruction is reached, and whenever its operands' sets change.
+    pub(crate) fn watch(&mut self, inst: Inst) {
+        self.names[inst.value().index()].is_watched = true;
+    }
+
+    /// Works until every set is settled, and gives the watched instructions that have news.
+    /// `source` gives the set of a parameter, a load or a call.
+    pub(crate) fn settle(
+        &mut self,
+        subject: Subject,
+        source: &mut impl FnMut(Value) -> S,
+    ) -> Vec<Inst> {
+        self.cursor = 0;
         for param in subject.func.params().filter(|&param| S::describes(subject.func.ty(param))) {
-            let set = source(param, self);
+            let set = source(param);
             self.update(subject, param.into(), set);
         }
         while let Some(Reverse((_, block))) = self.queue.pop() {
             self.visit(subject, block, source);
         }
+        std::mem::take(&mut self.stirred)
     }
 
     /// The values of a name.
     #[inline]
-    pub(crate) fn set_of(&self, Subject { func, info }: Subject, name: Name) -> S {
+    pub(crate) fn set_of(&self, Subject { func, module, info }: Subject, name: Name) -> S {
         if let Some(set) = &self.sets[name.index()] {
             return set.clone();
         }
         let value = info.original(name);
         match func.as_const(value) {
-            Some(constant) => S::of_constant(func.ty(value), constant),
+            Some(constant) => S::of_constant(module, func.ty(value), constant),
             None => S::nothing(func.ty(value)),
         }
     }
@@ -174,9 +190,9 @@ impl<S: ValueSet> Propagation<S> {
     }
 
     /// Notes that a name has to be worked out again.
-    pub(crate) fn unsettle(&mut self, subject @ Subject { func, info }: Subject, name: Name) {
+    pub(crate) fn unsettle(&mut self, subject @ Subject { func, info, .. }: Subject, name: Name) {
         let state = &mut self.names[name.index()];
-        if state.is_settled && state.changes < MAX_CHANGES {
+        if state.is_settled && (state.changes < MAX_CHANGES || state.is_watched) {
             state.is_settled = false;
             let block = match info.as_copy(name) {
                 Some(copy) => info.facts.block_of(func, info.fact_of(copy)),
@@ -195,13 +211,8 @@ impl<S: ValueSet> Propagation<S> {
         }
     }
 
-    fn visit(
-        &mut self,
-        subject: Subject,
-        block: Block,
-        source: &mut impl FnMut(Value, &Self) -> S,
-    ) {
-        let Subject { func, info } = subject;
+    fn visit(&mut self, subject: Subject, block: Block, source: &mut impl FnMut(Value) -> S) {
+        let Subject { func, info, .. } = subject;
         self.cursor = info.facts.entry_of(block);
         self.blocks[block].is_queued = false;
         let mut next_copy = self.blocks[block].first_copy as usize;
@@ -218,12 +229,12 @@ impl<S: ValueSet> Propagation<S> {
     /// Visits the copies from `next` on that are made up to a position, and gives the first other.
     #[inline]
     fn visit_copies(&mut self, subject: Subject, mut next: usize, last: Position) -> usize {
-        let Subject { func, info } = subject;
+        let Subject { func, info, .. } = subject;
         while let Some(copy) = info.copies().get(next).filter(|c| info.fact_of(c).learnt <= last) {
             let name = info.name_of_copy(next);
             let was_settled = std::mem::replace(&mut self.names[name.index()].is_settled, true);
             if !was_settled && S::describes(func.ty(copy.original)) {
-                let set = S::of_copy(func, info, copy, |input| self.read(subject, name, input));
+                let set = S::of_copy(subject, copy, |input| self.read(subject, name, input));
                 self.update(subject, name, set);
             }
             next += 1;
@@ -231,33 +242,58 @@ impl<S: ValueSet> Propagation<S> {
         next
     }
 
-    fn visit_inst(
-        &mut self,
-        subject: Subject,
-        inst: Inst,
-        source: &mut impl FnMut(Value, &Self) -> S,
-    ) {
-        let Subject { func, info } = subject;
+    fn visit_inst(&mut self, subject: Subject, inst: Inst, source: &mut impl FnMut(Value) -> S) {
+        let Subject { func, info, .. } = subject;
         let (value, position) = (inst.value(), info.facts.before(inst));
+        let excludes =
+            |value, constant| info.excludes(func, info.name_at(value, position), constant);
+        if self.names[value.index()].is_watched {
+            let described = func.operands(inst).iter().filter(|&&arg| S::describes(func.ty(arg)));
+            described.filter(|&&arg| func.as_const(arg).is_none()).for_each(|&arg| {
+                drop(self.read(subject, value.into(), info.name_at(arg, position)))
+            });
+            self.stirred.push(inst);
+        }
         let operand = |operand| self.read(subject, value.into(), info.name_at(operand, position));
         let set = match *func.op(inst) {
             Op::Jump => return self.take(subject, Edge::new(func.block_of(inst), 0)),
             Op::Branch(tested) | Op::Switch(tested, _) => {
-                return self.visit_test(subject, inst, &operand(tested));
+                return self
+                    .visit_test(subject, inst, &operand(tested), |case| excludes(tested, case));
             }
             _ if !S::describes(func.ty(value)) => return,
             Op::Phi(_) => self.merged(subject, inst),
-            Op::Load { .. } | Op::Call(_) => source(value, self),
+            Op::Load { .. } | Op::Call(_) => source(value),
+            Op::Icmp(pred, [a, b])
+                if pred.is_equality()
+                    && [(a, b), (b, a)].into_iter().any(|(tested, other)| {
+                        func.as_int(other).is_some_and(|other| excludes(tested, other))
+                    }) =>
+            {
+                S::of_constant(
+                    subject.module,
+                    Type::I1,
+                    Const::Bits(Int::from_bool(pred == IntPred::Ne)),
+                )
+            }
             _ => S::of_result(func, value, operand),
         };
         self.update(subject, value.into(), set);
     }
 
-    fn visit_test(&mut self, subject: Subject, terminator: Inst, tested: &S) {
+    fn visit_test(
+        &mut self,
+        subject: Subject,
+        terminator: Inst,
+        tested: &S,
+        excludes: impl Fn(Int) -> bool,
+    ) {
         for edge in subject.func.edges(subject.func.block_of(terminator)) {
             let may_be_taken = match (subject.func.op(terminator), edge.index as usize) {
                 (Op::Switch(_, cases), 0) => tested.exceeds(cases),
-                (Op::Switch(_, cases), index) => tested.contains(cases[index - 1]),
+                (Op::Switch(_, cases), index) => {
+                    tested.contains(cases[index - 1]) && !excludes(cases[index - 1])
+                }
                 (_, index) => tested.contains(Int::from_bool(index == 0)),
             };
             if may_be_taken {
@@ -279,7 +315,7 @@ impl<S: ValueSet> Propagation<S> {
         }
     }
 
-    fn merged(&self, subject @ Subject { func, info }: Subject, phi: Inst) -> S {
+    fn merged(&self, subject @ Subject { func, info, .. }: Subject, phi: Inst) -> S {
         let (block, name) = (func.block_of(phi), Name::from(phi.value()));
         let mut entering = S::nothing(func.ty(phi.value()));
         let mut returning = entering.clone();

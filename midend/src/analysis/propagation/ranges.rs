@@ -1,10 +1,10 @@
 //! [`Range`] as a set that is propagated.
 
-use jib_ir::{BinOp, CastOp, Const, Flags, Function, Int, Op, OverflowOp, Type, Value};
+use jib_ir::{BinOp, CastOp, Const, Flags, Function, Int, Module, Op, OverflowOp, Type, Value};
 
-use super::ValueSet;
+use super::{Subject, ValueSet};
 use crate::analysis::facts::Claim;
-use crate::analysis::predicate_info::{Constraint, Copy, Name, PredicateInfo};
+use crate::analysis::predicate_info::{Constraint, Copy, Name};
 use crate::analysis::{Range, has_range};
 
 impl ValueSet for Range {
@@ -26,7 +26,7 @@ impl ValueSet for Range {
     }
 
     #[inline]
-    fn of_constant(ty: Type, constant: Const) -> Self {
+    fn of_constant(_: &Module, ty: Type, constant: Const) -> Self {
         match constant {
             Const::Bits(bits) => Self::constant(bits),
             Const::Symbol(_) | Const::Poison => Self::anything(ty),
@@ -39,8 +39,7 @@ impl ValueSet for Range {
     }
 
     fn of_copy(
-        func: &Function,
-        info: &PredicateInfo,
+        Subject { func, info, .. }: Subject,
         copy: &Copy,
         set: impl Fn(Name) -> Self,
     ) -> Self {

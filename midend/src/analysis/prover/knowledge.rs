@@ -1,11 +1,12 @@
 //! What is worked out once for a whole function, and the situation in which a question is asked.
 
-use jib_ir::{BinOp, Block, CastOp, Edge, Flags, Function, Op, OverflowOp, Value};
+use jib_ir::{BinOp, Block, CastOp, Edge, Flags, Function, Module, Op, OverflowOp, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::relations::{Relations, modelled_operands};
 use crate::PassContext;
 use crate::analysis::Range;
+use crate::analysis::contracts::range_from_outside;
 use crate::analysis::facts::{Claim, Facts, Position, claims_of_condition};
 use crate::analysis::predicate_info::PredicateInfo;
 use crate::analysis::propagation::{Propagation, Subject};
@@ -13,6 +14,7 @@ use crate::analysis::propagation::{Propagation, Subject};
 /// The facts of a function, and the range of each name.
 pub(super) struct Knowledge<'f> {
     pub(super) func: &'f Function,
+    module: &'f Module,
     pub(super) info: PredicateInfo,
     pub(super) ranges: Propagation<Range>,
     pub(super) relations: Relations,
@@ -62,13 +64,14 @@ impl Situation {
 }
 
 impl<'f> Knowledge<'f> {
-    pub(super) fn new(func: &'f Function, cx: &PassContext) -> Self {
-        let info = PredicateInfo::new(func, Facts::new(func, cx.module, cx.dominators(func)));
-        let subject = Subject { func, info: &info };
+    pub(super) fn new(func: &'f Function, cx: &PassContext<'f>) -> Self {
+        let module = cx.module;
+        let info = PredicateInfo::new(func, Facts::new(func, module, cx.dominators(func)));
+        let subject = Subject { func, module, info: &info };
         let mut ranges = Propagation::new(subject);
-        ranges.settle(subject, &mut |value, _| Range::full(func.ty(value).bits()));
+        ranges.settle(subject, &mut |value| range_from_outside(func, module, value));
         let relations = Relations::new(func, &info.facts);
-        Self { func, info, ranges, relations }
+        Self { func, module, info, ranges, relations }
     }
 
     #[inline]
@@ -78,7 +81,7 @@ impl<'f> Knowledge<'f> {
 
     #[inline]
     pub(super) fn subject(&self) -> Subject<'_> {
-        Subject { func: self.func, info: &self.info }
+        Subject { func: self.func, module: self.module, info: &self.info }
     }
 
     /// The range of the name that a value has at a position.

@@ -9,8 +9,8 @@
 //! for one question at a time and only if the step before has failed, under a budget of steps that
 //! grows with the function. An answer holds unless an operand of the question is poison.
 //!
-//! It knows nothing of memory, nor of bits beyond masks and
-//! shifts, nor of products of more than three variables.
+//! Of memory and of other functions it knows what their [contracts](jib_ir::Contract) say. It knows
+//! nothing of bits beyond masks and shifts, nor of products of more than three variables.
 
 mod candidates;
 mod cases;
@@ -78,7 +78,7 @@ pub struct Prover<'f> {
 
 impl<'f> Prover<'f> {
     /// Collects the facts of a function and works out its ranges.
-    pub fn new(func: &'f Function, cx: &PassContext, effort: Effort) -> Self {
+    pub fn new(func: &'f Function, cx: &PassContext<'f>, effort: Effort) -> Self {
         let budget =
             MIN_STEPS + i64::from(cx.threshold(STEPS_PER_INSTRUCTION)) * func.inst_count() as i64;
         let (invariants, trace) = Default::default();
@@ -114,6 +114,11 @@ impl<'f> Prover<'f> {
     #[inline]
     pub fn operand_range(&self, user: Inst, value: Value) -> Range {
         self.named_range(Place::Before(user), value)
+    }
+
+    /// Whether no instruction of this function can have made a value poison.
+    pub fn is_trusted(&self, at: Place, value: Value) -> bool {
+        self.known.is_trusted(value, self.position(at), query::TRUST_DEPTH)
     }
 
     /// The outcome of a comparison of integers or pointers, if it is certain.

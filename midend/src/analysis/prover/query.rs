@@ -18,7 +18,7 @@ use crate::analysis::facts::Claim;
 /// How many of the nearest facts on one value are looked at.
 const MAX_FACTS_PER_VALUE: usize = 48;
 /// How far a phi or a limit is followed to show that it is no poison.
-const TRUST_DEPTH: u32 = 3;
+pub(super) const TRUST_DEPTH: u32 = 3;
 /// Stands in for the limits of a 128-bit type, beyond every product of 64-bit values.
 const WIDE_LIMIT: i128 = 3 << 125;
 

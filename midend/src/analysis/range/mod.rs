@@ -7,6 +7,7 @@
 //! A range describes a value that is not poison. A pointer is a 64-bit integer. Values of 128 bits
 //! are not tracked: their range is always full.
 
+mod flags;
 mod known_bits;
 mod transfer;
 
@@ -14,6 +15,7 @@ use std::fmt;
 
 use jib_ir::{CheckTest, Const, Def, Function, Int, IntPred, Op, OverflowOp, Type, Value};
 
+pub(crate) use flags::{kept_flags, overflow_ops};
 pub use known_bits::{KnownBits, known_bits};
 
 /// The values that an integer may have.
@@ -88,6 +90,12 @@ impl Range {
     #[inline]
     pub fn constant(value: Int) -> Self {
         Self::signed(value.width(), value.signed(), value.signed())
+    }
+
+    /// Every value but zero.
+    #[inline]
+    pub fn non_zero(width: u32) -> Self {
+        Self::unsigned(width, 1, i128::MAX)
     }
 
     /// A condition that is known, or is not.

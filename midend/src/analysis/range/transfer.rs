@@ -39,7 +39,7 @@ impl Range {
                 }
                 _ => Self::full(width),
             },
-            Some(Op::Alloca { .. }) => Self::unsigned(width, 1, i128::MAX),
+            Some(Op::Alloca { .. }) => Self::non_zero(width),
             Some(&Op::PtrAdd { args: [base, _], .. })
                 if flags.intersects(Flags::INBOUNDS | Flags::NUW) =>
             {

@@ -1,35 +1,12 @@
 //! Simplifies arithmetic whose operands are known to be small, ordered or not negative.
 
 use jib_ir::{
-    BinOp, CastOp, CheckTest, Flags, Function, Inst, Int, IntPred, Op, OverflowOp, UnOp, Value,
+    BinOp, CastOp, CheckTest, Const, Flags, Inst, Int, IntPred, Op, OverflowOp, UnOp, Value,
 };
 
 use super::{Finder, Rewrite};
-use crate::analysis::{KnownBits, Place, Range};
-
-/// An operation that takes the place of another, on the same operands.
-#[derive(Clone, Copy)]
-pub(super) enum Weaker {
-    Binary(BinOp, Flags),
-    Cast(CastOp, Flags),
-    /// The negation of the only operand.
-    Negation(Flags),
-}
-
-impl Weaker {
-    pub(super) fn apply(self, func: &mut Function, inst: Inst) {
-        let first = func.operands(inst)[0];
-        let (op, flags) = match self {
-            Self::Binary(op, flags) => (Op::Binary(op, [first, func.operands(inst)[1]]), flags),
-            Self::Cast(op, flags) => (Op::Cast(op, first), flags),
-            Self::Negation(flags) => {
-                (Op::Binary(BinOp::Sub, [func.int(func.ty(first), 0), first]), flags)
-            }
-        };
-        func.replace_op(inst, op);
-        func.set_flags(inst, flags);
-    }
-}
+use crate::analysis::{KnownBits, Place, kept_flags, overflow_ops};
+use crate::passes::rewrites::Weaker;
 
 impl Finder<'_, '_, '_> {
     pub(super) fn judge_arithmetic(&mut self, inst: Inst) {
@@ -44,7 +21,7 @@ impl Finder<'_, '_, '_> {
             _ if func.ty(value).is_int()
                 && let Some(constant) = self.prover.operand_range(inst, value).as_constant() =>
             {
-                Some(("values found constant", Rewrite::Fold(inst, constant)))
+                Some(("values found constant", Rewrite::Fold(value, Const::Bits(constant))))
             }
             Op::Overflowing(op, [a, b]) => {
                 let fits = self.prover.passes(Place::Before(inst), CheckTest::Fits(op), a, b);
@@ -67,7 +44,11 @@ impl Finder<'_, '_, '_> {
             && self.func.ty(inst.value()) == jib_ir::Type::I1
             && let Some(truth) = self.prover.condition(Place::Before(inst), inst.value())
         {
-            self.propose("overflow tests folded", inst, Rewrite::Fold(inst, Int::from_bool(truth)));
+            self.propose(
+                "overflow tests folded",
+                inst,
+                Rewrite::Fold(inst.value(), Const::Bits(Int::from_bool(truth))),
+            );
         }
     }
 
@@ -77,7 +58,7 @@ impl Finder<'_, '_, '_> {
         op: BinOp,
         [a, b]: [Value; 2],
     ) -> Option<(&'static str, Rewrite)> {
-        use OverflowOp::{SAdd, SMul, SSub, UAdd, UMul, USub};
+        use OverflowOp::{SAdd, SSub, UAdd, USub};
         let at = Place::Before(inst);
         let unsigned = |op| {
             let kept = self.func.flags(inst.value());
@@ -85,10 +66,10 @@ impl Finder<'_, '_, '_> {
         };
         let forward = |index| Some(("operations found idle", Rewrite::Forward(inst, index)));
         match op {
-            BinOp::Add => self.no_wrap_flags(inst, [SAdd, UAdd], [a, b]),
-            BinOp::Sub => self.no_wrap_flags(inst, [SSub, USub], [a, b]),
-            BinOp::Mul => self.no_wrap_flags(inst, [SMul, UMul], [a, b]),
-            BinOp::Shl => self.shift_flags(inst, [a, b]),
+            BinOp::Add | BinOp::Sub | BinOp::Mul => {
+                self.no_wrap_flags(inst, overflow_ops(op)?, [a, b])
+            }
+            BinOp::Shl => self.flags_by_ranges(inst),
             BinOp::URem
                 if self.prover.readily_proves(inst, CheckTest::Holds(IntPred::Ult), a, b) =>
             {
@@ -141,16 +122,11 @@ impl Finder<'_, '_, '_> {
         self.added(inst, found)
     }
 
-    fn shift_flags(&self, inst: Inst, [a, count]: [Value; 2]) -> Option<(&'static str, Rewrite)> {
-        let range = self.prover.operand_range(inst, a);
-        let most = self.prover.operand_range(inst, count).bounds(false).1;
-        let is_small =
-            (0..i128::from(range.width()) - 1).contains(&most) && range.width() <= Range::MAX_WIDTH;
-        let factor = is_small.then(|| Range::constant(Int::new(range.width(), 1 << most)))?;
-        let fitting = [OverflowOp::SMul, OverflowOp::UMul]
-            .into_iter()
-            .filter(|&op| range.overflows(op, factor) == Some(false));
-        self.added(inst, fitting.map(OverflowOp::flag).collect())
+    fn flags_by_ranges(&self, inst: Inst) -> Option<(&'static str, Rewrite)> {
+        self.added(
+            inst,
+            kept_flags(self.func, inst, |value| self.prover.operand_range(inst, value)),
+        )
     }
 
     fn unsaturated(
@@ -182,25 +158,12 @@ impl Finder<'_, '_, '_> {
         op: CastOp,
         operand: Value,
     ) -> Option<(&'static str, Rewrite)> {
-        let range = self.prover.operand_range(inst, operand);
         match op {
             CastOp::SExt if self.is_readily_non_negative(inst, operand) => Some((
                 "operations made unsigned",
                 Rewrite::Weaken(inst, Weaker::Cast(CastOp::ZExt, Flags::NNEG)),
             )),
-            CastOp::ZExt | CastOp::UiToFp if range.is_non_negative() => {
-                self.added(inst, Flags::NNEG)
-            }
-            CastOp::Trunc if range.width() <= Range::MAX_WIDTH => {
-                let narrow = Range::full(self.func.ty(inst.value()).bits());
-                let extensions =
-                    [(CastOp::SExt, Flags::NSW), (CastOp::ZExt, Flags::NUW)].into_iter();
-                let undoing = extensions.filter(|&(op, _)| {
-                    narrow.cast(op, Flags::empty(), range.width()).covers(range)
-                });
-                self.added(inst, undoing.map(|(_, flag)| flag).collect())
-            }
-            _ => None,
+            _ => self.flags_by_ranges(inst),
         }
     }
 
@@ -217,26 +180,4 @@ impl Finder<'_, '_, '_> {
     fn is_readily_non_negative(&mut self, inst: Inst, value: Value) -> bool {
         self.prover.range(Place::Before(inst), value).is_non_negative()
     }
-}
-
-/// Gives the readers of an overflowing operation's members a plain result and a constant flag.
-pub(super) fn unpair(func: &mut Function, inst: Inst, overflows: bool, orphans: &mut Vec<Value>) {
-    let &Op::Overflowing(op, operands) = func.op(inst) else {
-        unreachable!("only such an operation is unpaired")
-    };
-    let plain = func.insert_before(
-        inst,
-        Op::Binary(op.wrapping(), operands),
-        func.ty(operands[0]),
-        func.loc(inst),
-    );
-    func.set_flags(plain, if overflows { Flags::empty() } else { op.flag() });
-    let members = [plain.value(), func.bool(overflows)];
-    for user in func.users(inst.value()).collect::<Vec<_>>() {
-        if let &Op::Extract(_, member) = func.op(user) {
-            func.replace_uses(user.value(), members[usize::from(member)]);
-            orphans.push(user.value());
-        }
-    }
-    orphans.push(plain.value());
 }

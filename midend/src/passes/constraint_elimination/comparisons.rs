@@ -1,6 +1,6 @@
 //! Judges a comparison at each of its uses, where more may be known than at its definition.
 
-use jib_ir::{Inst, Int, Op, Type, Use};
+use jib_ir::{Const, Inst, Int, Op, Type, Use};
 use smallvec::SmallVec;
 
 use super::{Finder, Rewrite};
@@ -30,7 +30,11 @@ impl Finder<'_, '_, '_> {
             let truth = everywhere
                 .or_else(|| (index < MAX_USES).then(|| self.truth_of_use(comparison, usage))?);
             if let Some(truth) = truth {
-                self.propose(FOLDED, comparison, Rewrite::FoldUse(usage, Int::from_bool(truth)));
+                self.propose(
+                    FOLDED,
+                    comparison,
+                    Rewrite::FoldUse(usage, Const::Bits(Int::from_bool(truth))),
+                );
             }
         }
     }
@@ -46,7 +50,7 @@ impl Finder<'_, '_, '_> {
             self.propose(
                 "conditions folded",
                 user,
-                Rewrite::FoldUse(Use { user, index: 0 }, truth),
+                Rewrite::FoldUse(Use { user, index: 0 }, Const::Bits(truth)),
             );
         }
     }

@@ -15,10 +15,11 @@
 mod arithmetic;
 mod comparisons;
 
-use jib_ir::{CheckKind, Flags, Function, Inst, Int, Op, Use, Value};
+use jib_ir::{CheckKind, Function, Inst, Op, Value};
 
 use crate::analysis::{Effort, Place, Prover, STEPS_PER_INSTRUCTION};
 use crate::passes::Pass;
+use crate::passes::rewrites::{Rewrite, apply_all};
 use crate::{Event, Explanation, PassContext};
 
 pub(crate) const PASS: Pass =
@@ -29,33 +30,14 @@ pub(crate) const PASS: Pass =
 pub(crate) const CHEAP: Pass =
     Pass { run: super::Run::Function(|func, cx| run(func, cx, Effort::Cheap)), ..PASS };
 
-/// One edit.
-enum Rewrite {
-    RemoveCheck(Inst),
-    /// One use reads a constant.
-    FoldUse(Use, Int),
-    /// All uses read a constant.
-    Fold(Inst, Int),
-    /// All uses read the operand with this index.
-    Forward(Inst, usize),
-    /// The instruction does something simpler with its operands.
-    Weaken(Inst, arithmetic::Weaker),
-    AddFlags(Inst, Flags),
-    /// It is known whether an operation with an overflow flag overflows.
-    Unpair(Inst, bool),
-}
-
 fn run(func: &mut Function, cx: &mut PassContext, effort: Effort) {
     let mut finder =
         Finder { func, prover: Prover::new(func, cx, effort), cx, rewrites: Vec::new() };
     for block in finder.prover.blocks().to_vec() {
         func.insts(block).for_each(|inst| finder.judge(inst));
     }
-    let mut orphans = Vec::new();
-    for rewrite in finder.rewrites {
-        apply(func, rewrite, &mut orphans);
-    }
-    orphans.into_iter().for_each(|value| func.remove_if_dead(value));
+    let rewrites = finder.rewrites;
+    apply_all(func, rewrites);
 }
 
 struct Finder<'f, 'c, 'm> {
@@ -103,37 +85,5 @@ impl Finder<'_, '_, '_> {
         if self.cx.permit(Event::Other(what), self.func.loc(inst)) {
             self.rewrites.push(rewrite);
         }
-    }
-}
-
-/// Makes an edit, and adds to `orphans` the values that may have lost their last use. Those go only
-/// at the end, so that later edits still find their instructions.
-fn apply(func: &mut Function, rewrite: Rewrite, orphans: &mut Vec<Value>) {
-    let constant =
-        |func: &mut Function, like: Value, bits: Int| func.int(func.ty(like), bits.signed());
-    match rewrite {
-        Rewrite::RemoveCheck(check) => {
-            orphans.extend(func.operands(check));
-            func.remove_inst(check);
-        }
-        Rewrite::FoldUse(usage, bits) => {
-            let old = func.operands(usage.user)[usage.index as usize];
-            let new = constant(func, old, bits);
-            func.set_use(usage, new);
-            func.set_flags(usage.user, func.flags(usage.user.value()) - Flags::DISJOINT);
-            orphans.push(old);
-        }
-        Rewrite::Fold(inst, bits) => {
-            let new = constant(func, inst.value(), bits);
-            func.replace_uses(inst.value(), new);
-            orphans.push(inst.value());
-        }
-        Rewrite::Forward(inst, index) => {
-            func.replace_uses(inst.value(), func.operands(inst)[index]);
-            orphans.push(inst.value());
-        }
-        Rewrite::Weaken(inst, weaker) => weaker.apply(func, inst),
-        Rewrite::AddFlags(inst, flags) => func.set_flags(inst, func.flags(inst.value()) | flags),
-        Rewrite::Unpair(inst, overflows) => arithmetic::unpair(func, inst, overflows, orphans),
     }
 }

@@ -10,7 +10,7 @@ use jib_ir::{
 };
 
 use crate::Runner;
-use crate::analysis::call_graph::used_outside_code;
+use crate::analysis::call_graph::{called_only_by_name, used_outside_code};
 use crate::passes::Pass;
 
 pub(crate) const PASS: Pass = Pass::module("deadargelim", run);
@@ -18,18 +18,9 @@ pub(crate) const PASS: Pass = Pass::module("deadargelim", run);
 fn run(module: &mut Module, runner: &mut Runner) {
     // For each function that loses a parameter, which ones it keeps.
     let mut kept: SecondaryMap<Symbol, Option<Vec<bool>>> = SecondaryMap::new();
-    let pinned = used_outside_code(module);
-    for func in module.functions().filter(|func| !pinned.contains(func.symbol())) {
+    let enclosed = called_only_by_name(module, &used_outside_code(module));
+    for func in module.functions().filter(|func| enclosed.contains(func.symbol())) {
         kept[func.symbol()] = needed_params(func, module);
-    }
-    for func in module.functions() {
-        for (symbol, address) in func.used_addresses() {
-            let is_plain_call = |usage: jib_ir::Use| {
-                matches!(func.op(usage.user), Op::Call(call)
-                    if usage.index == 0 && module.symbols[symbol].signature() == Some(&call.signature))
-            };
-            kept[symbol].take_if(|_| !func.uses(address).all(is_plain_call));
-        }
     }
     let mut signatures: SecondaryMap<Symbol, Option<Arc<Signature>>> = SecondaryMap::new();
     for (symbol, keeps) in kept.iter().filter_map(|(symbol, keeps)| Some((symbol, keeps.as_ref()?)))
@@ -38,6 +29,9 @@ fn run(module: &mut Module, runner: &mut Runner) {
         let signature = Arc::new(Signature { params: retained(&old.params, keeps), ..**old });
         let data = &mut module.symbols[symbol];
         (data.kind, data.inferred) = (SymbolKind::Function { signature: signature.clone() }, None);
+        if let Some(contract) = &mut data.contract {
+            Arc::make_mut(contract).retain_params(keeps);
+        }
         signatures[symbol] = Some(signature);
         runner.count("functions that lost parameters");
     }
@@ -67,8 +61,7 @@ fn run(module: &mut Module, runner: &mut Runner) {
 /// place of a recursive call is not needed.
 fn needed_params(func: &Function, module: &Module) -> Option<Vec<bool>> {
     let (data, signature) = (&module.symbols[func.symbol()], func.signature());
-    if data.linkage != jib_ir::Linkage::Internal
-        || signature.variadic_after.is_some()
+    if signature.variadic_after.is_some()
         || data.attributes.contains(Attributes::CALLS_RETURNS_TWICE)
     {
         return None;

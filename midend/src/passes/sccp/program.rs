@@ -1,0 +1,182 @@
+//! Brings the sets of all functions, and of the channels between them, to rest.
+//!
+//! A function keeps its sets, so when a channel grows only what depends on it is worked out again.
+//! A channel that keeps growing is widened. At rest every set is right, and so is what follows from
+//! them, which lets the widened channels shrink again to what their writers really supply.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use jib_ir::{Contract, Dominators, Inst, Module, Symbol, Value};
+use rustc_hash::FxHashMap;
+
+use super::channels::{Channel, Channels, followed_functions};
+use super::plan::Plan;
+use crate::analysis::Facts;
+use crate::analysis::contracts::range_from_outside;
+use crate::analysis::predicate_info::PredicateInfo;
+use crate::analysis::propagation::{Estimate, Propagation, Subject, ValueSet};
+
+/// Through how many channels in a row a narrower set is passed on.
+const NARROWING_ROUNDS: usize = 3;
+
+pub(super) struct Solution {
+    /// The edits of each function that gets any.
+    pub(super) plans: FxHashMap<Symbol, Plan>,
+    pub(super) contracts: FxHashMap<Symbol, Contract>,
+}
+
+/// Follows values through a module. A channel is widened once it has grown `patience` times.
+pub(super) fn solve(module: &Module, patience: u32, explains: bool) -> Solution {
+    let (queue, queued) = Default::default();
+    let bodies = module.symbols.keys().map(|_| None).collect();
+    let mut solver = Solver { module, channels: Channels::new(module), bodies, queue, queued };
+    for func in followed_functions(module) {
+        if !solver.channels.enclosed.contains(func.symbol()) {
+            solver.reach(func.symbol());
+        }
+    }
+    let widened = solver.grow(patience);
+    solver.narrow(widened);
+    let plan = |(symbol, body): (Symbol, Option<Box<Body>>)| {
+        let body = body?;
+        let plan = Plan::new(subject(module, symbol, &body.info), &body.sets, explains);
+        (!plan.is_empty()).then_some((symbol, plan))
+    };
+    let plans = module.symbols.keys().zip(solver.bodies).filter_map(plan).collect();
+    Solution { plans, contracts: solver.channels.contracts() }
+}
+
+/// A function that may run.
+struct Body {
+    info: PredicateInfo,
+    sets: Propagation<Estimate>,
+}
+
+struct Solver<'m> {
+    module: &'m Module,
+    channels: Channels,
+    /// By the index of the symbol.
+    bodies: Vec<Option<Box<Body>>>,
+    queue: VecDeque<Symbol>,
+    queued: EntitySet<Symbol>,
+}
+
+impl Solver<'_> {
+    /// Works until no channel grows, and gives those that were widened.
+    fn grow(&mut self, patience: u32) -> Vec<Channel> {
+        let mut extensions: SecondaryMap<Channel, u32> = SecondaryMap::new();
+        while let Some(symbol) = self.queue.pop_front() {
+            // All writers in one function count as one extension.
+            let mut grown: Vec<(Channel, Estimate)> = Vec::new();
+            for (channel, inst, value) in self.settle(symbol) {
+                let old = self.channels.all[channel].set;
+                let new = old.union(&self.supplied(symbol, inst, value));
+                if new != old {
+                    self.channels.all[channel].set = new;
+                    grown.push((channel, old));
+                }
+            }
+            grown.sort_by_key(|&(channel, _)| channel);
+            grown.dedup_by_key(|&mut (channel, _)| channel);
+            for (channel, old) in grown {
+                extensions[channel] += 1;
+                let set = &mut self.channels.all[channel].set;
+                if extensions[channel] > patience {
+                    *set = old.widened(set);
+                }
+                self.notify(channel);
+            }
+        }
+        self.channels.all.keys().filter(|&channel| extensions[channel] > patience).collect()
+    }
+
+    fn narrow(&mut self, mut doubtful: Vec<Channel>) {
+        for _ in 0..NARROWING_ROUNDS {
+            let narrowed = |&channel: &Channel| {
+                let data = &self.channels.all[channel];
+                let supplied = data
+                    .writers
+                    .iter()
+                    .map(|&(symbol, inst, value)| self.supplied(symbol, inst, value));
+                let set = supplied.fold(data.initial, |all, one| all.union(&one));
+                (set != data.set && set.union(&data.set) == data.set).then_some((channel, set))
+            };
+            for (channel, set) in doubtful.iter().filter_map(narrowed).collect::<Vec<_>>() {
+                self.channels.all[channel].set = set;
+                self.notify(channel);
+            }
+            doubtful.clear();
+            while let Some(symbol) = self.queue.pop_front() {
+                doubtful.extend(self.settle(symbol).into_iter().map(|(channel, ..)| channel));
+            }
+            doubtful.sort_unstable();
+            doubtful.dedup();
+        }
+    }
+
+    fn reach(&mut self, symbol: Symbol) {
+        if self.bodies[symbol.index()].is_some() {
+            return;
+        }
+        let func = self.module.body(symbol).expect("only bodies are followed");
+        let info =
+            PredicateInfo::new(func, Facts::new(func, self.module, Rc::new(Dominators::new(func))));
+        let mut sets = Propagation::new(subject(self.module, symbol, &info));
+        self.channels.ports[symbol].outputs.keys().for_each(|&inst| sets.watch(inst));
+        self.bodies[symbol.index()] = Some(Box::new(Body { info, sets }));
+        self.queued.insert(symbol);
+        self.queue.push_back(symbol);
+    }
+
+    /// Brings a function's sets up to date, and gives the writes that may supply something new.
+    fn settle(&mut self, symbol: Symbol) -> Vec<(Channel, Inst, Value)> {
+        self.queued.remove(symbol);
+        let (module, channels) = (self.module, &self.channels);
+        let Body { info, sets } =
+            self.bodies[symbol.index()].as_deref_mut().expect("it was reached");
+        let func = module.body(symbol).expect("only bodies are followed");
+        let subject = Subject { func, module, info };
+        let stirred =
+            sets.settle(subject, &mut |value| match channels.ports[symbol].inputs.get(&value) {
+                Some(&channel) => channels.all[channel].set,
+                None => Estimate::Bits(range_from_outside(func, module, value)),
+            });
+        let mut writes = Vec::new();
+        for inst in stirred {
+            let outputs = &self.channels.ports[symbol].outputs[&inst];
+            writes.extend(outputs.iter().map(|&(channel, value)| (channel, inst, value)));
+            func.direct_callee(inst).into_iter().for_each(|callee| self.reach(callee));
+        }
+        writes
+    }
+
+    /// What an instruction of a function writes to a channel.
+    fn supplied(&self, symbol: Symbol, inst: Inst, value: Value) -> Estimate {
+        let func = self.module.body(symbol).expect("only bodies write");
+        match self.bodies[symbol.index()].as_deref() {
+            Some(Body { info, sets }) if sets.is_reached(func.block_of(inst)) => {
+                sets.set_at(subject(self.module, symbol, info), value, info.facts.before(inst))
+            }
+            _ => Estimate::nothing(func.ty(value)),
+        }
+    }
+
+    /// Tells a channel's readers that its set has changed.
+    fn notify(&mut self, channel: Channel) {
+        for &(symbol, value) in &self.channels.all[channel].readers {
+            let Some(Body { info, sets }) = self.bodies[symbol.index()].as_deref_mut() else {
+                continue;
+            };
+            sets.unsettle(subject(self.module, symbol, info), value.into());
+            if self.queued.insert(symbol) {
+                self.queue.push_back(symbol);
+            }
+        }
+    }
+}
+
+fn subject<'a>(module: &'a Module, symbol: Symbol, info: &'a PredicateInfo) -> Subject<'a> {
+    Subject { func: module.body(symbol).expect("only bodies are followed"), module, info }
+}
