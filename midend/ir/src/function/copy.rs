@@ -60,6 +60,7 @@ impl Function {
     /// Copies an instruction that is no phi or terminator to the end of a block, reading the
     /// stand-ins of its operands, and enters the copy in the map.
     pub fn copy_inst(&mut self, inst: Inst, to: Block, map: &mut CopyMap) -> Inst {
+        self.note_copy(inst);
         let mut op = self.op(inst).clone();
         map.apply(&mut op);
         let copy = self.append(to, op, self.ty(inst.value()), self.loc(inst));
@@ -71,10 +72,24 @@ impl Function {
     /// Copies blocks with their weights. Edges among them join the copies, and edges that leave
     /// them are doubled. Nothing enters the copies yet, and uses elsewhere still read the originals.
     pub fn clone_blocks(&mut self, blocks: &[Block]) -> CopyMap {
-        let cuttings = blocks.iter().map(|&block| self.cut(block)).collect();
+        let cuttings: Vec<Cutting> = blocks.iter().map(|&block| self.cut(block)).collect();
+        for (inst, ..) in cuttings.iter().flat_map(|cutting| &cutting.insts) {
+            self.note_copy(*inst);
+        }
         let mut map = CopyMap::default();
         self.plant(cuttings, &mut map, |loc| loc);
         map
+    }
+
+    /// Whether a check stands for only some of the runs of its place in the source.
+    pub fn is_copied_check(&self, check: Inst) -> bool {
+        self.copied_checks.contains(&self.loc(check))
+    }
+
+    fn note_copy(&mut self, original: Inst) {
+        if matches!(self.op(original), Op::Check(..)) {
+            self.copied_checks.insert(self.loc(original));
+        }
     }
 
     /// Sends an edge to the copy of its target, with the same phi inputs.

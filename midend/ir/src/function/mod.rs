@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub use copy::CopyMap;
@@ -143,6 +143,8 @@ pub struct Function {
     inlined_calls: PrimaryMap<InlineSite, InlinedCall>,
     value_names: FxHashMap<Value, Box<str>>,
     block_names: FxHashMap<Block, Box<str>>,
+    /// The positions of the checks that have been copied within this function.
+    copied_checks: FxHashSet<Loc>,
     inst_count: usize,
     version: u64,
     cfg_version: u64,
@@ -168,6 +170,7 @@ impl Function {
             inlined_calls: PrimaryMap::new(),
             value_names: FxHashMap::default(),
             block_names: FxHashMap::default(),
+            copied_checks: FxHashSet::default(),
             inst_count: 0,
             version: 0,
             cfg_version: 0,

@@ -76,8 +76,10 @@ impl Finder<'_, '_, '_> {
                     self.rewrites.push(Rewrite::RemoveCheck(check));
                 }
             }
-            Some(false) => self.cx.note(Event::CheckAlwaysFails(kind), loc, Explanation::default),
-            None => {}
+            Some(false) if !self.func.is_copied_check(check) => {
+                self.cx.note(Event::CheckAlwaysFails(kind), loc, Explanation::default)
+            }
+            _ => {}
         }
     }
 
