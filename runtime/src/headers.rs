@@ -17,5 +17,6 @@ pub const HEADERS: &[(&str, &str)] = headers![
     "stdbool.h",
     "stdckdint.h",
     "stddef.h",
-    "stdnoreturn.h"
+    "stdnoreturn.h",
+    "tgmath.h"
 ];

@@ -9,7 +9,7 @@ use super::image::Image;
 use super::{Repeats, Sink, for_each_copy};
 use crate::check::Checker;
 use crate::limits;
-use crate::tree::{ExprId, Initializer, PlaceKind, Store};
+use crate::tree::{ExprId, ExprKind, Initializer, PlaceKind, Store};
 use crate::types::{Length, Qualifiers, Type};
 
 /// More constants than this are copied from a template: one call in place of a store for each.
@@ -45,6 +45,15 @@ impl Sink for Stores {
         let (shift, width) = store.bits.map_or((0, checker.stored_size(value) * 8), |bits| {
             (bits.shift.into(), bits.width.into())
         });
+        // The gap is cleared, so `{0}` serves for a record that starts with a `long double`.
+        let node = checker.body[value];
+        if matches!(node.kind, ExprKind::Float(bits) if bits.get() == 0)
+            && checker.types.opaque_name(node.ty).is_some()
+        {
+            let size = width / 8;
+            for_each_copy(repeats, store.offset, &mut |offset| self.clear(offset..offset + size));
+            return Ok(());
+        }
         if !repeats.is_empty() {
             self.repeated += repeats.iter().map(|&(count, _)| count).product::<u64>();
             if self.repeated > limits::REPEATED_STORES {

@@ -1,0 +1,72 @@
+/* Mathematics for any real type (C17 7.25). */
+
+#ifndef _TGMATH_H
+#define _TGMATH_H
+
+#include <math.h>
+
+/* A value of the type that an argument counts as: an integer counts as a double. */
+#define __TG_AS(x) _Generic((x), float: 0.0f, long double: 0.0L, default: 0.0)
+#define __TG(name, model) _Generic((model), float: name##f, long double: name##l, default: name)
+#define __TG_1(name, x) __TG(name, __TG_AS(x))
+#define __TG_2(name, x, y) __TG(name, __TG_AS(x) + __TG_AS(y))
+
+#define acos(x) __TG_1(acos, x)(x)
+#define acosh(x) __TG_1(acosh, x)(x)
+#define asin(x) __TG_1(asin, x)(x)
+#define asinh(x) __TG_1(asinh, x)(x)
+#define atan(x) __TG_1(atan, x)(x)
+#define atanh(x) __TG_1(atanh, x)(x)
+#define cbrt(x) __TG_1(cbrt, x)(x)
+#define ceil(x) __TG_1(ceil, x)(x)
+#define cos(x) __TG_1(cos, x)(x)
+#define cosh(x) __TG_1(cosh, x)(x)
+#define erf(x) __TG_1(erf, x)(x)
+#define erfc(x) __TG_1(erfc, x)(x)
+#define exp(x) __TG_1(exp, x)(x)
+#define exp2(x) __TG_1(exp2, x)(x)
+#define expm1(x) __TG_1(expm1, x)(x)
+#define fabs(x) __TG_1(fabs, x)(x)
+#define floor(x) __TG_1(floor, x)(x)
+#define ilogb(x) __TG_1(ilogb, x)(x)
+#define lgamma(x) __TG_1(lgamma, x)(x)
+#define llrint(x) __TG_1(llrint, x)(x)
+#define llround(x) __TG_1(llround, x)(x)
+#define log(x) __TG_1(log, x)(x)
+#define log10(x) __TG_1(log10, x)(x)
+#define log1p(x) __TG_1(log1p, x)(x)
+#define log2(x) __TG_1(log2, x)(x)
+#define logb(x) __TG_1(logb, x)(x)
+#define lrint(x) __TG_1(lrint, x)(x)
+#define lround(x) __TG_1(lround, x)(x)
+#define nearbyint(x) __TG_1(nearbyint, x)(x)
+#define rint(x) __TG_1(rint, x)(x)
+#define round(x) __TG_1(round, x)(x)
+#define sin(x) __TG_1(sin, x)(x)
+#define sinh(x) __TG_1(sinh, x)(x)
+#define sqrt(x) __TG_1(sqrt, x)(x)
+#define tan(x) __TG_1(tan, x)(x)
+#define tanh(x) __TG_1(tanh, x)(x)
+#define tgamma(x) __TG_1(tgamma, x)(x)
+#define trunc(x) __TG_1(trunc, x)(x)
+
+#define atan2(x, y) __TG_2(atan2, x, y)(x, y)
+#define copysign(x, y) __TG_2(copysign, x, y)(x, y)
+#define fdim(x, y) __TG_2(fdim, x, y)(x, y)
+#define fmax(x, y) __TG_2(fmax, x, y)(x, y)
+#define fmin(x, y) __TG_2(fmin, x, y)(x, y)
+#define fmod(x, y) __TG_2(fmod, x, y)(x, y)
+#define hypot(x, y) __TG_2(hypot, x, y)(x, y)
+#define nextafter(x, y) __TG_2(nextafter, x, y)(x, y)
+#define pow(x, y) __TG_2(pow, x, y)(x, y)
+#define remainder(x, y) __TG_2(remainder, x, y)(x, y)
+
+#define frexp(x, y) __TG_1(frexp, x)(x, y)
+#define ldexp(x, y) __TG_1(ldexp, x)(x, y)
+#define nexttoward(x, y) __TG_1(nexttoward, x)(x, y)
+#define scalbln(x, y) __TG_1(scalbln, x)(x, y)
+#define scalbn(x, y) __TG_1(scalbn, x)(x, y)
+#define remquo(x, y, quotient) __TG_2(remquo, x, y)(x, y, quotient)
+#define fma(x, y, z) __TG(fma, __TG_AS(x) + __TG_AS(y) + __TG_AS(z))(x, y, z)
+
+#endif
