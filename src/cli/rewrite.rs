@@ -142,6 +142,7 @@ fn rewrite_special(
         }
         _ if IGNORED.contains(&text) => Vec::new(),
         _ if starts_with_any(WITHOUT_EFFECT) => vec![joined("--without-effect", argument)],
+        "-Xpreprocessor" => Vec::new(),
         "-param" => take_value(argument, rest).map(|_| Vec::new())?,
         _ if LINKER_WORDS_WITH_VALUE.contains(&text) => {
             vec![for_linker(argument), for_linker(&take_value(argument, rest)?)]

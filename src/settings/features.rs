@@ -100,6 +100,7 @@ const TUNING: &[&str] = &[
 const NOT_PROVIDED: &[&str] = &[
     "cf-protection",
     "hardened",
+    "permissive",
     "rounding-math",
     "semantic-interposition",
     "signaling-nans",
@@ -164,6 +165,7 @@ impl Settings {
             ("trapv", None) => {}
             ("signed-char", None) => self.preprocessor.signed_char = Some(is_on),
             ("unsigned-char", None) => self.preprocessor.signed_char = Some(!is_on),
+            ("signed-bitfields", None) if is_on => {}
             ("common", None) => self.frontend.common = is_on,
             ("gnu89-inline", None) => self.frontend.gnu89_inline = is_on,
             (_, None) if !is_on && name.starts_with("builtin") => self.frontend.no_builtins = true,

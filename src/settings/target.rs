@@ -96,10 +96,13 @@ fn level(name: &str, architecture: Architecture) -> Result<Level> {
             Architecture::X86_64,
             "x86-64-v2" | "nehalem" | "westmere" | "sandybridge" | "ivybridge",
         ) => Level::V2,
-        (Architecture::X86_64, "x86-64-v3" | "x86-64-v4" | "haswell" | "broadwell" | "skylake") => {
+        (
+            Architecture::X86_64,
+            "x86-64-v3" | "x86-64-v4" | "haswell" | "broadwell" | "sapphirerapids",
+        ) => Level::V3,
+        (Architecture::X86_64, _) if name.starts_with("znver") || name.contains("lake") => {
             Level::V3
         }
-        (Architecture::X86_64, _) if name.starts_with("znver") => Level::V3,
         _ => bail!("'-march={name}' is not supported on {}", architecture.triple()),
     })
 }

@@ -6,6 +6,9 @@
 #define TRY_ALL(type, a, b) (TRY(add, type, a, b), TRY(sub, type, a, b), TRY(mul, type, a, b))
 
 int main(void) {
+    int exponent;
+    if (__builtin_frexp(12.0, &exponent) != 0.75 || exponent != 4 || !__builtin_isalpha('a'))
+        return 1;
     unsigned x = OPAQUE(unsigned, 0x00f0a000);
     SHOW(__builtin_clz(x)), SHOW(__builtin_ctzl(x)), SHOW(__builtin_popcount(x)), SHOW(__builtin_ffs(x));
     SHOW(__builtin_bswap16(x)), SHOW(__builtin_bswap32(x)), SHOW(__builtin_bswap64(x));

@@ -17,6 +17,12 @@ fn prototype(name: &str) -> Option<&'static str> {
         "memcmp" | "bcmp" => "iPPz",
         "memchr" => "pPiz",
         "bzero" => "vpz",
+        "bcopy" => "vPpz",
+        "__memcpy_chk" | "__memmove_chk" | "__mempcpy_chk" => "ppPzz",
+        "__memset_chk" => "ppizz",
+        "__strcpy_chk" | "__stpcpy_chk" | "__strcat_chk" => "ssSz",
+        "__strncpy_chk" | "__strncat_chk" => "ssSzz",
+        "__clear_cache" => "vpp",
         "strlen" => "zS",
         "strnlen" => "zSz",
         "strcmp" | "strcasecmp" => "iSS",
@@ -27,16 +33,21 @@ fn prototype(name: &str) -> Option<&'static str> {
         "strstr" | "strpbrk" => "sSS",
         "strspn" | "strcspn" => "zSS",
         "strdup" => "sS",
+        "strndup" => "sSz",
         "malloc" => "pz",
-        "calloc" => "pzz",
+        "calloc" | "aligned_alloc" => "pzz",
         "realloc" => "ppz",
         "free" => "vp",
         "abort" => "v",
         "exit" | "_exit" | "_Exit" => "vi",
-        "abs" | "putchar" | "toupper" | "tolower" | "isdigit" => "ii",
+        "abs" | "putchar" | "toupper" | "tolower" | "isdigit" | "isxdigit" | "isalpha"
+        | "isalnum" | "isspace" | "isupper" | "islower" | "isprint" | "ispunct" => "ii",
         "labs" => "ll",
         "llabs" => "LL",
         "puts" => "iS",
+        "fputs" => "iSp",
+        "fputc" | "putc" => "iip",
+        "fwrite" => "zPzzp",
         "printf" => "iS.",
         "fprintf" => "ipS.",
         "sprintf" => "isS.",
@@ -53,12 +64,14 @@ fn math_prototype(name: &str) -> Option<(&'static str, &'static str)> {
     Some(match name {
         "sqrt" | "cbrt" | "exp" | "exp2" | "expm1" | "log" | "log2" | "log10" | "log1p" | "sin"
         | "cos" | "tan" | "asin" | "acos" | "atan" | "sinh" | "cosh" | "tanh" | "floor"
-        | "ceil" | "trunc" | "round" | "rint" | "nearbyint" => ("dd", "ff"),
-        "pow" | "fmod" | "atan2" | "hypot" | "fmin" | "fmax" | "remainder" | "nextafter" => {
-            ("ddd", "fff")
-        }
+        | "ceil" | "trunc" | "round" | "rint" | "nearbyint" | "asinh" | "acosh" | "atanh"
+        | "erf" | "erfc" | "lgamma" | "tgamma" | "logb" => ("dd", "ff"),
+        "pow" | "fmod" | "atan2" | "hypot" | "fmin" | "fmax" | "remainder" | "nextafter"
+        | "fdim" => ("ddd", "fff"),
         "fma" => ("dddd", "ffff"),
         "ldexp" | "scalbn" => ("ddi", "ffi"),
+        "frexp" | "modf" => ("ddp", "ffp"),
+        "ilogb" => ("id", "if"),
         "lrint" | "lround" => ("ld", "lf"),
         "llrint" | "llround" => ("Ld", "Lf"),
         _ => return None,

@@ -110,6 +110,9 @@ impl<'a> Checker<'a> {
         let Declared { name, ty, specifiers, .. } = *declared;
         let is_function = self.types.is_function(ty);
         let message = match specifiers.storage {
+            Some(StorageClass::Register) if declared.asm_label.is_some() => {
+                "variables in named registers are not supported"
+            }
             Some(StorageClass::Auto | StorageClass::Register | StorageClass::Typedef) => {
                 "only 'static' and 'extern' are allowed on a function or at file scope"
             }
