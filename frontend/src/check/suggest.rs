@@ -30,7 +30,6 @@ const HEADERS: &[(&str, &str)] = &[
     ("math.h", "sqrt pow sin cos tan atan2 exp log log2 log10 floor ceil round fabs fmod M_PI"),
     ("ctype.h", "isalpha isdigit isalnum isspace isupper islower isprint toupper tolower"),
     ("stddef.h", "NULL offsetof"),
-    ("stdbool.h", "true false"),
     ("stdarg.h", "va_start va_arg va_end va_copy"),
     ("limits.h", "INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN ULONG_MAX LLONG_MAX CHAR_BIT"),
     ("stdint.h", "SIZE_MAX INT32_MAX INT32_MIN UINT32_MAX INT64_MAX INT64_MIN UINT64_MAX"),

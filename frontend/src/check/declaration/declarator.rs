@@ -52,6 +52,7 @@ impl<'a> Checker<'a> {
             },
             TypeSpecifier::TypedefName(name) => match self.scopes.entity(name.name) {
                 Some(Entity::Typedef(ty)) => ty,
+                None if self.text(name.name) == "bool" => Type::BOOL,
                 _ => self
                     .bad_type(name.span, format!("'{}' is not a type here", self.text(name.name))),
             },
@@ -67,7 +68,10 @@ impl<'a> Checker<'a> {
             TypeSpecifier::Inferred => {
                 self.bad_type(specifiers.span, "a type cannot be inferred here")
             }
-            TypeSpecifier::Error => Type::ERROR,
+            TypeSpecifier::Error => {
+                self.error_count += 1;
+                Type::ERROR
+            }
         };
         self.qualified(ty, specifiers.qualifiers, specifiers.span)
     }

@@ -116,15 +116,19 @@ impl Checker<'_> {
                 self.fail(span, format!("'{}' is a type, not a value", self.text(name.name)))
             }
             Some(Entity::Error) => self.invalid(span),
-            None if matches!(
-                self.text(name.name),
-                "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__"
-            ) =>
-            {
-                return self.function_name(span);
-            }
-            None => {
-                if let Some(function) = self.library_builtin(self.text(name.name), span) {
+            None => return self.predeclared(name, is_called),
+        })
+    }
+
+    /// A name that the program does not declare. Before C23, its constants are such names.
+    fn predeclared(&mut self, name: Identifier, is_called: bool) -> Operand {
+        let span = name.span;
+        Operand::Value(match self.text(name.name) {
+            "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__" => return self.function_name(span),
+            truth @ ("true" | "false") => self.int((truth == "true").into(), Type::BOOL, span),
+            "nullptr" => self.int(0, Type::NULLPTR, span),
+            text => {
+                if let Some(function) = self.library_builtin(text, span) {
                     return Operand::Place(function);
                 }
                 self.undeclared(name, is_called);

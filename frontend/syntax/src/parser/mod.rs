@@ -57,7 +57,7 @@ pub fn parse(
 ) -> (TranslationUnit, Vec<Diagnostic>) {
     let pragmas = Pragmas::extract(&mut tokens);
     let builtins = Builtins::find(names);
-    let file_scope = FileScope::with_typedefs(builtins.type_names());
+    let file_scope = FileScope::with_typedefs(builtins.type_names().chain(names.find("bool")));
     let source = Source { tokens: &tokens, names, sources, pragmas: &pragmas, builtins };
 
     let mut state = State::new(&source, 0..tokens.len(), Scopes::new(Cow::Owned(file_scope)));

@@ -1,32 +1,33 @@
 //! Which names are typedef names: the one thing that C's grammar needs to know about meaning.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use crate::{Keyword, Name};
 
-/// What file scope declares. Each typedef has its position, so one table serves every body.
+/// What file scope declares. Each typedef has its positions, so one table serves every body.
 #[derive(Clone)]
 pub(super) struct FileScope {
-    typedef_since: SecondaryMap<Name, usize>,
+    typedefs: SecondaryMap<Name, Range<usize>>,
     tags: FxHashMap<Name, Keyword>,
 }
 
 impl FileScope {
     /// A scope with the typedef names that need no declaration.
     pub fn with_typedefs(names: impl Iterator<Item = Name>) -> Self {
-        let mut typedef_since = SecondaryMap::with_default(usize::MAX);
-        names.for_each(|name| typedef_since[name] = 0);
-        Self { typedef_since, tags: FxHashMap::default() }
+        let mut typedefs = SecondaryMap::new();
+        names.for_each(|name| typedefs[name] = 0..usize::MAX);
+        Self { typedefs, tags: FxHashMap::default() }
     }
 
     /// The typedef names that are declared before `position`.
     pub fn typedefs(&self, position: usize) -> impl Iterator<Item = Name> {
-        self.typedef_since
+        self.typedefs
             .iter()
-            .filter(move |&(_, &since)| since <= position)
+            .filter(move |(_, extent)| extent.contains(&position))
             .map(|(name, _)| name)
     }
 
@@ -72,7 +73,7 @@ impl<'a> Scopes<'a> {
 
     pub fn is_typedef(&self, name: Name, position: usize) -> bool {
         let inner = self.overrides.get(&name).copied();
-        inner.unwrap_or_else(|| self.file.typedef_since[name] <= position)
+        inner.unwrap_or_else(|| self.file.typedefs[name].contains(&position))
     }
 
     /// Declares `name` in the innermost scope, from `position` on.
@@ -83,7 +84,10 @@ impl<'a> Scopes<'a> {
         if !self.marks.is_empty() {
             self.undo.push((name, self.overrides.insert(name, is_typedef)));
         } else if is_typedef {
-            self.file.to_mut().typedef_since[name] = position;
+            self.file.to_mut().typedefs[name] = position..usize::MAX;
+        } else if self.file.typedefs[name].start == 0 {
+            // A name that needs no declaration gives way to the program's own.
+            self.file.to_mut().typedefs[name].end = position;
         }
     }
 

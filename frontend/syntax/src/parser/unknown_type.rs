@@ -50,7 +50,6 @@ fn advice(name: Name, position: usize, scope: &FileScope, names: &Names) -> Opti
 fn declaring_header(name: &str) -> Option<&'static str> {
     let unsigned_or_not = name.strip_prefix('u').unwrap_or(name);
     Some(match name {
-        "bool" => "stdbool.h",
         "size_t" | "ptrdiff_t" | "wchar_t" | "max_align_t" => "stddef.h",
         "FILE" => "stdio.h",
         "va_list" => "stdarg.h",

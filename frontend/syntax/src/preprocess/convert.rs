@@ -3,7 +3,7 @@
 use super::limits::MAX_TOKENS;
 use super::token::{Kind, PpToken};
 use super::{Options, Preprocessor, Standard};
-use crate::{Diagnostic, Keyword, Token, TokenKind};
+use crate::{Diagnostic, Keyword, Punct, Token, TokenKind};
 use cranelift_entity::EntityRef;
 
 /// The keyword that each of the first names is, if this dialect has it.
@@ -29,6 +29,10 @@ impl Preprocessor<'_> {
                 Some(&Some(keyword)) => TokenKind::Keyword(keyword),
                 _ => TokenKind::Identifier(name),
             },
+            Kind::Punct(Punct::LeftParen) => {
+                self.recognize_assertion();
+                TokenKind::Punct(Punct::LeftParen)
+            }
             Kind::Punct(punct) | Kind::Digraph(punct) => TokenKind::Punct(punct),
             Kind::Number(spelling) => TokenKind::Number(spelling),
             Kind::Character(spelling) => TokenKind::Character(spelling),
@@ -40,6 +44,16 @@ impl Preprocessor<'_> {
             return self.stop(Diagnostic::error(token.span, message));
         }
         self.output.push(Token { kind, span: token.span });
+    }
+
+    /// Before C23, the default dialect takes `static_assert` for a keyword only ahead of a `(`.
+    fn recognize_assertion(&mut self) {
+        if let Some(last) = self.output.last_mut()
+            && last.kind == TokenKind::Identifier(self.known.static_assert)
+            && !self.options.is_strict
+        {
+            last.kind = TokenKind::Keyword(Keyword::StaticAssert);
+        }
     }
 
     #[cold]

@@ -92,6 +92,7 @@ pub fn preprocess_to_text(
 struct Known {
     defined: Name,
     pragma: Name,
+    static_assert: Name,
     va_args: Name,
     va_opt: Name,
     /// The numbers 0 and 1.
@@ -129,6 +130,7 @@ impl<'a> Preprocessor<'a> {
         let known = Known {
             defined: names.intern("defined"),
             pragma: names.intern("_Pragma"),
+            static_assert: names.intern("static_assert"),
             va_args: names.intern("__VA_ARGS__"),
             va_opt: names.intern("__VA_OPT__"),
             truth: [b"0", b"1"].map(|digit| Kind::Number(names.intern_spelling(digit))),
