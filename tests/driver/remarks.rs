@@ -109,6 +109,14 @@ fn the_totals_agree_with_the_final_ir_which_remarks_do_not_change() {
     }
 }
 
+#[test]
+fn every_check_of_the_source_gets_one_verdict() {
+    let folder = Folder::with(&[("t.c", SAMPLE)]);
+    let written = folder.run("jibc -O0 --emit=ir t.c | jibc opt --brief");
+    let verdicts = sample("--remarks-kind=check-removed,check-moved,check-vectorized,check-kept");
+    assert_eq!(verdicts.len(), written.matches("call void @jib.check.").count());
+}
+
 /// The text between the quotes that follow `lead`.
 fn quoted_after<'a>(help: &'a Value, lead: &str) -> &'a str {
     let help = help.as_str().unwrap();

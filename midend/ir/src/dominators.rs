@@ -5,7 +5,7 @@ use std::iter::successors;
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
-use crate::{Block, Edge, Function, Inst, Value};
+use crate::{Block, Function, Value};
 
 /// Which blocks lie on every path from the entry to which others.
 ///
@@ -165,28 +165,9 @@ impl Dominators {
         found.expect("the entry dominates every reachable block")
     }
 
-    /// Whether what an edge teaches holds in its target, and so in all that the target dominates:
-    /// every other way in is a back edge from below the target.
-    pub fn edge_dominates_target(&self, func: &Function, edge: Edge) -> bool {
-        let target = func.target(edge);
-        func.preds(target).iter().all(|&other| {
-            other == edge || self.dominates(target, other.from) || !self.is_reachable(other.from)
-        }) && !self.dominates(target, edge.from)
-    }
-
     /// Whether a value can be read at the end of a block.
     pub fn is_available_at_end(&self, func: &Function, value: Value, block: Block) -> bool {
         func.def_block(value).is_none_or(|home| self.dominates(home, block))
-    }
-
-    /// Whether a value can be read just before an instruction that is no phi. Within one block
-    /// this takes linear time.
-    pub fn is_available_before(&self, func: &Function, value: Value, inst: Inst) -> bool {
-        let block = func.block_of(inst);
-        if func.def_block(value) != Some(block) {
-            return self.is_available_at_end(func, value, block);
-        }
-        successors(func.prev_inst(inst), |&i| func.prev_inst(i)).any(|i| i.value() == value)
     }
 }
 

@@ -128,11 +128,6 @@ impl Cycles {
         self.innermost(block).filter(|&cycle| self.header(cycle) == block)
     }
 
-    /// The number of cycles that hold a block.
-    pub fn depth_of(&self, block: Block) -> u32 {
-        self.innermost(block).map_or(0, |cycle| self.depth(cycle))
-    }
-
     /// A cycle's first entry; in a reducible cycle the only one, which dominates it.
     #[inline]
     pub fn header(&self, cycle: Cycle) -> Block {

@@ -45,7 +45,7 @@ pub struct Subject {
 pub struct Failure {
     pub seed: u64,
     pub step: Step,
-    input: Subject,
+    input: Box<Subject>,
 }
 
 impl Subject {
@@ -64,7 +64,9 @@ impl Subject {
         for &step in steps {
             match self.attempt(step, None).0 {
                 Ok(module) => self.module = module,
-                Err(_) => return Err(Failure { seed: self.seed, step, input: self.clone() }),
+                Err(_) => {
+                    return Err(Failure { seed: self.seed, step, input: Box::new(self.clone()) });
+                }
             }
         }
         Ok(())
@@ -78,7 +80,7 @@ impl Subject {
     ) -> (Result<Module, String>, Option<Remark>) {
         let vectors = match self.module.arch {
             Arch::Aarch64 => VectorUnit::Neon,
-            Arch::X86_64 if self.seed % 4 == 0 => VectorUnit::Sse2,
+            Arch::X86_64 if self.seed.is_multiple_of(4) => VectorUnit::Sse2,
             Arch::X86_64 => VectorUnit::Sse4,
         };
         let options = Options {

@@ -177,12 +177,6 @@ impl Function {
         self.edges(block).for_each(|edge| self.rename_edge(edge));
     }
 
-    /// Adds a case to a block's switch.
-    pub fn add_case(&mut self, block: Block, case: Int, target: Block, inputs: &[Value]) -> Edge {
-        self.cases_mut(block).push(case);
-        self.push_edge(block, target, inputs, 0)
-    }
-
     /// Removes a case from a switch, weight and all. The last case takes its index.
     pub fn remove_case(&mut self, edge: Edge) {
         self.cases_mut(edge.from).swap_remove(edge.index as usize - 1);

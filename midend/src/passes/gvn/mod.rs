@@ -90,7 +90,10 @@ impl<'d> Numbering<'d> {
             {
                 *entry.get()
             }
-            entry => return drop(entry.insert_entry(inst)),
+            entry => {
+                entry.insert_entry(inst);
+                return;
+            }
         };
         let is_permitted = match *func.op(inst) {
             Op::Check(kind, _) => {

@@ -4,8 +4,10 @@ use std::ffi::CString;
 
 use super::{Arguments, Interpreter, Kind, Result, Served, word};
 
+type Membership = fn(&u8) -> bool;
+
 /// The classes of `ctype.h`, in the order of glibc's bits.
-const CLASSES: [(&str, fn(&u8) -> bool); 12] = [
+const CLASSES: [(&str, Membership); 12] = [
     ("isupper", u8::is_ascii_uppercase),
     ("islower", u8::is_ascii_lowercase),
     ("isalpha", u8::is_ascii_alphabetic),

@@ -40,7 +40,10 @@ impl<'s> BodyReader<'_, 's> {
         if at.eat("(") {
             let mut named = 0;
             at.list(")", |at| match at.eat("...") {
-                true => Ok(signature.variadic_after = Some(named)),
+                true => {
+                    signature.variadic_after = Some(named);
+                    Ok(())
+                }
                 false => self.reader.value_type(at).map(|_| named += 1),
             })?;
         }
