@@ -1,6 +1,5 @@
 //! Runs Cranelift on every function.
 
-use std::cmp::Reverse;
 use std::fmt::Write;
 
 use cranelift_codegen::binemit::Reloc;
@@ -10,8 +9,7 @@ use cranelift_codegen::isa::unwind::{UnwindInfo, systemv};
 use cranelift_codegen::{CodegenError, Context, FinalizedMachReloc, FinalizedRelocTarget};
 use cranelift_entity::EntityRef;
 use cranelift_frontend::FunctionBuilderContext;
-use jib_ir::{Blame, Function, Linkage, Module, Symbol};
-use rayon::iter::{ParallelBridge, ParallelIterator};
+use jib_ir::{Blame, Function, Linkage, Module, Symbol, largest_first};
 
 use crate::dwarf::Layout;
 use crate::link::Target;
@@ -56,21 +54,16 @@ pub(crate) fn compile_all(
         };
         jobs.extend(module.functions().filter(is_emitted).map(|func| (index, func)));
     }
-    // With the largest first, no thread is left alone with a long job at the end.
-    jobs.sort_by_key(|(_, func)| Reverse(func.inst_count()));
+    let jobs = jobs.into_iter().map(|(index, func)| (func.inst_count(), (index, func)));
     let new_worker =
         || Worker { machine, emit, context: Context::new(), builder: Default::default() };
-    let mut results: Vec<_> = (jobs.into_iter().par_bridge())
-        .map_init(new_worker, |worker, (index, func)| {
-            let name = modules[index].symbols.name(func.symbol());
-            let compile = || worker.compile(index, modules[index], func);
-            let result = Blame::during("generating code", Some(name), compile)
-                .map_err(|error| Error::Function { function: name.into(), reason: explain(error) });
-            ((index, func.symbol()), result)
-        })
-        .collect();
-    results.sort_unstable_by_key(|(place, _)| *place);
-    results.into_iter().map(|(_, result)| result).collect()
+    let results = largest_first(jobs, new_worker, |worker, (index, func)| {
+        let name = modules[index].symbols.name(func.symbol());
+        let compile = || worker.compile(index, modules[index], func);
+        Blame::during("generating code", Some(name), compile)
+            .map_err(|error| Error::Function { function: name.into(), reason: explain(error) })
+    });
+    results.into_iter().collect()
 }
 
 /// One thread's buffers, which serve function after function.

@@ -96,6 +96,6 @@ pub fn refers_to(module: &Module, name: &str) -> bool {
     }
     module.symbols.find(name).is_some_and(|symbol| {
         !module.is_defined(symbol)
-            && module.functions().any(|func| func.used_symbols().any(|used| used == symbol))
+            && module.functions().any(|func| func.find_address(symbol).is_some())
     })
 }

@@ -47,12 +47,19 @@ pub(crate) static AFTER_INLINING: &[&Pass] =
 /// What the inliner runs on each function before its callers judge it.
 pub(crate) static BEFORE_CALLERS: &[&Pass] = &[
     &gvn::PASS,
-    &constraint_elimination::CHEAP,
+    &EARLY_PROOFS,
     &instcombine::PASS,
     &dce::AGGRESSIVE,
     &simplify_cfg::PASS,
     &tail_recursion::PASS,
 ];
+
+/// A function that is far too large to be inlined can wait for the thorough proofs, if it gets any.
+static EARLY_PROOFS: Pass = Pass::function("early-proofs", |func, cx| {
+    if func.inst_count() <= 1000 || func.entry_count == Some(0) {
+        cx.run(func, &[&constraint_elimination::CHEAP]);
+    }
+});
 
 /// Spends no more time on a function that a profile never saw run than the inliner already has.
 static BY_HEAT: Pass = Pass::function("within-functions", |func, cx| match func.entry_count {

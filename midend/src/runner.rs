@@ -3,8 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::time::{Duration, Instant};
 
-use jib_ir::{Attributes, Blame, Function, Module, Symbol};
-use rayon::prelude::*;
+use jib_ir::{Attributes, Blame, Function, Module, Symbol, largest_first};
 
 use crate::passes::{Pass, Run};
 use crate::{Observer, Options, PassContext, Remark, Survey};
@@ -143,7 +142,10 @@ impl<'a> Runner<'a> {
         };
         let outcomes: Vec<(T, Log)> = match self.options.rewrite_limit {
             Some(_) => bodies.iter_mut().map(edit_one).collect(),
-            None => bodies.par_iter_mut().with_max_len(1).map(edit_one).collect(),
+            None => {
+                let jobs = bodies.iter_mut().map(|func| (func.inst_count(), func));
+                largest_first(jobs, || (), |(), func| edit_one(func))
+            }
         };
         let mut results = Vec::with_capacity(bodies.len());
         for (func, (result, log)) in bodies.into_iter().zip(outcomes) {
@@ -169,12 +171,19 @@ impl PassContext<'_> {
         self.show_progress(func);
         for pass in passes.iter().filter(|pass| self.options.enables(pass)) {
             let Run::Function(run) = pass.run else { panic!("{} is no function pass", pass.name) };
+            if self.analyses.settled.contains(&(pass.name, func.version())) {
+                continue;
+            }
             let start = self.options.time_passes.then(Instant::now);
             self.pass = pass.name;
             Blame::during(pass.name, Some(self.module.symbols.name(func.symbol())), || {
                 self.tidy(func);
                 self.watch(func, run);
             });
+            if pass.is_idempotent {
+                self.analyses.settled.retain(|&(_, version)| version == func.version());
+                self.analyses.settled.push((pass.name, func.version()));
+            }
             if let Some(start) = start {
                 self.log.stats_of(pass.name).time += start.elapsed();
             }

@@ -14,6 +14,9 @@ use super::{Translator, vector};
 /// The most bytes of slots and of stack arguments that a function may have.
 const MAX_FRAME_SIZE: u64 = 1 << 30;
 
+/// With more blocks than this, the register allocator needs help to stay near linear time.
+const HUGE_BLOCK_COUNT: usize = 4000;
+
 /// From the frame pointer to the first stack argument: the saved pointer and the return address.
 const FRAME_RECORD_SIZE: i32 = 16;
 
@@ -101,12 +104,23 @@ impl Translator<'_> {
                 Location::Stack(offset) => self.stack_argument(param, offset),
                 _ => self.received(param.ty.lane(), param.passing, &mut registers.into_iter()),
             };
+            let register = self.unpinned(register);
             self.define(value, register);
             if param.passing == Passing::ResultAddress && self.arch == Arch::X86_64 {
                 self.keep_result_address(register);
             }
         }
         self.builder.func.signature.returns = self.returned_registers();
+    }
+
+    /// In a huge function, a copy of an integer that arrives or leaves in a fixed register. Joining
+    /// the live ranges of a variable with such a use takes the allocator quadratic time.
+    fn unpinned(&mut self, value: clif::Value) -> clif::Value {
+        let is_word = matches!(self.type_of(value), types::I32 | types::I64);
+        match is_word && self.func.block_capacity() > HUGE_BLOCK_COUNT {
+            true => self.ins().iadd_imm_s(value, 0),
+            false => value,
+        }
     }
 
     fn add_param(&mut self, param: AbiParam) -> clif::Value {
@@ -216,6 +230,7 @@ impl Translator<'_> {
         let mut registers = Parts::new();
         if let Some(value) = value {
             for (member, part) in members(result.ty).zip(self.parts(value)) {
+                let part = self.unpinned(part);
                 registers.extend(self.words(member, result.passing, part));
             }
         } else if let Some(slot) = self.frame.result_address {

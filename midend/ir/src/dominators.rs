@@ -180,7 +180,8 @@ fn immediate_dominators(
     const UNSEEN: u32 = u32::MAX;
     let mut numbers: SecondaryMap<Block, u32> = SecondaryMap::with_default(UNSEEN);
     numbers.resize(func.block_capacity());
-    let (mut blocks, mut idom) = (Vec::new(), Vec::new());
+    let mut blocks = Vec::with_capacity(func.block_capacity());
+    let mut idom = Vec::with_capacity(func.block_capacity());
     let mut stack = vec![(root, 0)];
     while let Some((block, parent)) = stack.pop() {
         if numbers[block] == UNSEEN {

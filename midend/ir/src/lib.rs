@@ -20,6 +20,7 @@ mod link;
 mod loc;
 mod module;
 mod op;
+mod schedule;
 mod signature;
 pub mod text;
 mod types;
@@ -43,6 +44,7 @@ pub use module::{
 pub use op::{
     AtomicOp, BinOp, Call, CastOp, Flags, FloatPred, IntPred, Intrinsic, Op, OverflowOp, UnOp,
 };
+pub use schedule::largest_first;
 pub use signature::{Param, ParamFacts, Passing, Signature};
 pub use types::{Scalar, Type};
 pub use verify::{VerifyError, verify};

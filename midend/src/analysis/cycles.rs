@@ -6,6 +6,7 @@
 //! back edge is looked at only once the search has unwound to the common ancestor of its ends.
 
 use std::iter::successors;
+use std::mem::take;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap, entity_impl};
@@ -68,9 +69,10 @@ impl PartialEq for Cycles {
 impl Cycles {
     /// Finds the cycles.
     pub fn new(func: &Function) -> Self {
-        let search = Search::new(func);
-        let mut forest = Self { rank: search.rank.clone(), ..Self::default() };
-        if !search.back_edges.is_empty() {
+        let mut search = Search::new(func);
+        let mut forest = Self { rank: take(&mut search.rank), ..Self::default() };
+        if search.back_edges.iter().any(Option::is_some) {
+            forest.innermost.resize(func.block_capacity());
             forest.collapse(search);
             forest.lay_out(func);
         }
@@ -218,22 +220,14 @@ impl Cycles {
     fn collapse(&mut self, mut search: Search) {
         let count = search.blocks.len();
         let mut owner: Vec<usize> = (0..count).collect();
-        let mut preds: Vec<Vec<usize>> = vec![Vec::new(); count];
-        // For each block, the earliest ancestor from under which an edge enters it or its cycle.
-        let mut entered_from: Vec<usize> = (0..count).collect();
-        search.back_edges.sort_unstable();
-        search.other_edges.sort_unstable();
-        for &(ancestor, _, to) in &search.other_edges {
-            entered_from[to] = entered_from[to].min(ancestor);
-        }
+        let mut entering: Vec<List> = vec![None; count];
+        let entered_from = &mut search.entered_from;
+        let (links, mut pending) = (&mut search.links, Vec::new());
         for header in (0..count).rev() {
-            while let Some((_, from, to)) = search.other_edges.pop_if(|edge| edge.0 == header) {
-                preds[find(&mut owner, to)].push(from);
+            while let Some(edge) = links.pop(&mut search.other_edges[header]) {
+                links.push(&mut entering[find(&mut owner, links.0[edge].to)], edge);
             }
-            let mut pending: Vec<usize> = Vec::new();
-            while let Some((_, from)) = search.back_edges.pop_if(|edge| edge.0 == header) {
-                pending.push(from);
-            }
+            pending.extend(links.sources(search.back_edges[header]));
             if pending.is_empty() {
                 continue;
             }
@@ -245,7 +239,7 @@ impl Cycles {
                     self.adopt(cycle, search.blocks[member]);
                     self.cycles[cycle].reducible &= entered_from[member] >= header;
                     entered_from[header] = entered_from[header].min(entered_from[member]);
-                    pending.append(&mut preds[member]);
+                    pending.extend(links.sources(entering[member]));
                 }
             }
         }
@@ -302,7 +296,7 @@ impl Cycles {
 /// for a fraction of the forest's cost.
 pub fn loop_headers(func: &Function, order: &[Block]) -> EntitySet<Block> {
     let mut seen = EntitySet::with_capacity(func.block_capacity());
-    let mut headers = EntitySet::new();
+    let mut headers = EntitySet::with_capacity(func.block_capacity());
     for &block in order {
         seen.insert(block);
         headers.extend(func.succs(block).filter(|&succ| seen.contains(succ)));
@@ -319,25 +313,72 @@ fn find(owner: &mut [usize], mut block: usize) -> usize {
     block
 }
 
+/// The first edge of a list in [`Links`].
+type List = Option<u32>;
+
+/// Edges between preorder numbers, each in one linked list at a time.
+struct Links(Vec<Link>);
+
+struct Link {
+    from: usize,
+    to: usize,
+    next: List,
+}
+
+impl Links {
+    fn add(&mut self, list: &mut List, from: usize, to: usize) {
+        self.0.push(Link { from, to, next: None });
+        self.push(list, self.0.len() - 1);
+    }
+
+    fn push(&mut self, list: &mut List, edge: usize) {
+        self.0[edge].next = list.replace(edge as u32);
+    }
+
+    fn pop(&mut self, list: &mut List) -> Option<usize> {
+        let edge = (*list)? as usize;
+        *list = self.0[edge].next;
+        Some(edge)
+    }
+
+    fn sources(&self, list: List) -> impl Iterator<Item = usize> {
+        let edges = successors(list, |&edge| self.0[edge as usize].next);
+        edges.map(|edge| self.0[edge as usize].from)
+    }
+}
+
 /// A depth-first search in the order of [`Function::reverse_postorder`]. Edges name blocks by
 /// their preorder numbers.
-#[derive(Default)]
 struct Search {
     blocks: Vec<Block>,
     rank: SecondaryMap<Block, u32>,
-    /// Target and source.
-    back_edges: Vec<(usize, usize)>,
-    /// The nearest common ancestor, source and target.
-    other_edges: Vec<(usize, usize, usize)>,
+    links: Links,
+    /// By their target.
+    back_edges: Vec<List>,
+    /// By the nearest common ancestor of their ends.
+    other_edges: Vec<List>,
+    /// For each block, the earliest ancestor from under which an edge enters it or its cycle.
+    entered_from: Vec<usize>,
 }
 
 impl Search {
     fn new(func: &Function) -> Self {
-        let mut search = Self { blocks: vec![func.entry()], ..Self::default() };
-        let mut numbers: Vec<Option<usize>> = vec![None; func.block_capacity()];
+        let capacity = func.block_capacity();
+        let mut search = Self {
+            blocks: Vec::with_capacity(capacity),
+            rank: SecondaryMap::new(),
+            links: Links(Vec::with_capacity(2 * capacity)),
+            back_edges: vec![None; capacity],
+            other_edges: vec![None; capacity],
+            entered_from: (0..capacity).collect(),
+        };
+        search.rank.resize(capacity);
+        search.blocks.push(func.entry());
+        let mut numbers: Vec<Option<u32>> = vec![None; capacity];
         numbers[func.entry().index()] = Some(0);
-        let mut stack = vec![(0, func.succs(func.entry()))];
-        let mut rank = func.block_capacity() as u32;
+        let mut stack = Vec::with_capacity(capacity);
+        stack.push((0, func.succs(func.entry())));
+        let mut rank = capacity as u32;
         while let Some((from, succs)) = stack.last_mut() {
             let from = *from;
             let Some(succ) = succs.next_back() else {
@@ -346,19 +387,24 @@ impl Search {
                 stack.pop();
                 continue;
             };
-            if let Some(to) = numbers[succ.index()] {
-                match stack[stack.partition_point(|frame| frame.0 <= to) - 1].0 {
-                    ancestor if ancestor == to => search.back_edges.push((to, from)),
-                    ancestor => search.other_edges.push((ancestor, from, to)),
-                }
+            if let Some(to) = numbers[succ.index()].map(|to| to as usize) {
+                let ancestor = stack[stack.partition_point(|frame| frame.0 <= to) - 1].0;
+                search.add_edge(ancestor, from, to);
             } else {
                 let to = search.blocks.len();
-                numbers[succ.index()] = Some(to);
+                numbers[succ.index()] = Some(to as u32);
                 search.blocks.push(succ);
-                search.other_edges.push((from, from, to));
+                search.add_edge(from, from, to);
                 stack.push((to, func.succs(succ)));
             }
         }
         search
+    }
+
+    #[inline]
+    fn add_edge(&mut self, ancestor: usize, from: usize, to: usize) {
+        let lists = if ancestor == to { &mut self.back_edges } else { &mut self.other_edges };
+        self.links.add(&mut lists[ancestor], from, to);
+        self.entered_from[to] = self.entered_from[to].min(ancestor);
     }
 }

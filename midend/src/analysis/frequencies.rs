@@ -54,6 +54,7 @@ impl Frequencies {
         let system = System::eliminate(func, &order, &probabilities);
         let (mut frequencies, mut rounds) = (SecondaryMap::new(), SecondaryMap::with_default(1.0));
         frequencies.resize(func.block_capacity());
+        rounds.resize(func.block_capacity());
         for ((&block, frequency), row) in order.iter().zip(system.solve()).zip(&system.rows) {
             (frequencies[block], rounds[block]) = (frequency, row.rounds);
         }
@@ -163,7 +164,8 @@ impl System {
         (0..).zip(order).for_each(|(rank, &block)| ranks[block] = rank);
         // A row costs up to the square of its width, so large functions get narrower ones.
         let width = ((1 << 22) / order.len()).isqrt().clamp(8, 64);
-        let mut system = Self { rows: vec![Row::default(); order.len()], entries: Vec::new() };
+        let entries = Vec::with_capacity(3 * order.len());
+        let mut system = Self { rows: vec![Row::default(); order.len()], entries };
         let mut pending = Accumulator { chances: vec![0.0; order.len()], ranks: BinaryHeap::new() };
         for &block in order.iter().rev() {
             for edge in func.edges(block) {

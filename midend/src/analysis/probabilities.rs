@@ -41,7 +41,9 @@ impl Probabilities {
     /// Reads the weights, and estimates where there are none.
     pub fn new(func: &Function, module: &Module, cycles: &Cycles) -> Self {
         let mut estimator = None;
-        let mut result = Self::default();
+        let chances = Vec::with_capacity(2 * func.block_capacity());
+        let mut result = Self { starts: SecondaryMap::new(), chances };
+        result.starts.resize(func.block_capacity());
         for block in func.blocks() {
             let start = result.chances.len();
             result.starts[block] = start as u32;

@@ -17,7 +17,7 @@ use crate::analysis::alias::call_effects;
 use crate::{Event, PassContext};
 
 pub(crate) const PASS: Pass = Pass::function("dce", remove_unused);
-pub(crate) const AGGRESSIVE: Pass = Pass::function("adce", remove_unneeded);
+pub(crate) const AGGRESSIVE: Pass = Pass::function("adce", remove_unneeded).idempotent();
 
 const REMOVED: Event = Event::Other("dead code removed");
 

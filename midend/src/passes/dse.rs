@@ -58,6 +58,7 @@ impl<'m> Search<'m> {
     fn new(func: &Function, aliases: Aliases<'m>) -> Self {
         let (first, later, write_only) = Default::default();
         let mut search = Self { aliases, first, later, write_only };
+        search.first.resize(func.block_capacity());
         search.later.resize(func.value_capacity());
         for block in func.blocks() {
             for inst in func.insts_reversed(block) {

@@ -38,6 +38,8 @@ pub struct Pass {
     /// Its tunable limits.
     pub thresholds: &'static [Threshold],
     pub(crate) run: Run,
+    /// Whether it leaves nothing for itself, and so need not run again before the next edit.
+    pub(crate) is_idempotent: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -49,12 +51,16 @@ pub(crate) enum Run {
 impl Pass {
     /// A pass that works on one function at a time.
     pub const fn function(name: &'static str, run: fn(&mut Function, &mut PassContext)) -> Self {
-        Self { name, thresholds: &[], run: Run::Function(run) }
+        Self { name, thresholds: &[], run: Run::Function(run), is_idempotent: false }
     }
 
     /// A pass that works on the whole module.
     pub const fn module(name: &'static str, run: fn(&mut Module, &mut Runner)) -> Self {
-        Self { name, thresholds: &[], run: Run::Module(run) }
+        Self { name, thresholds: &[], run: Run::Module(run), is_idempotent: false }
+    }
+
+    const fn idempotent(self) -> Self {
+        Self { is_idempotent: true, ..self }
     }
 
     const fn with_thresholds(self, thresholds: &'static [Threshold]) -> Self {

@@ -20,6 +20,8 @@ use crate::analysis::{Cycle, Cycles, cost};
 
 /// A larger loop is neither copied nor analysed in depth.
 const MAX_KERNEL_SIZE: u32 = 900;
+/// A pass works on so many loops of one function, the hottest, since each may grow severalfold.
+const MAX_KERNELS: usize = 200;
 /// With a profile, a loop that went round this often may be hot on another input.
 const WARM_COUNT: u64 = 4000;
 /// In a loop with fewer instructions than this for each call, the calls take the time.
@@ -101,15 +103,25 @@ impl Kernels {
     ) -> Option<Self> {
         let cycles = cx.cycles(func);
         let sizes = kernel_sizes(func, &cycles);
+        let is_candidate = |&cycle: &Cycle| {
+            sizes[cycle].is_some_and(|(size, calls)| calls * SIZE_PER_CALL <= size)
+                && is_wanted(func, &cycles, cycle)
+                && !cx.frequencies(func).is_cold(func, cycles.header(cycle))
+        };
+        let mut candidates: Vec<Cycle> = cycles.inner_to_outer().filter(is_candidate).collect();
+        if candidates.len() > MAX_KERNELS {
+            let frequencies = cx.frequencies(func);
+            let heat = |cycle: Cycle| frequencies.block(cycles.header(cycle));
+            candidates.sort_by(|&a, &b| heat(b).total_cmp(&heat(a)));
+            candidates.truncate(MAX_KERNELS);
+        }
         let mut chosen: SecondaryMap<Cycle, bool> = SecondaryMap::new();
+        candidates.into_iter().for_each(|cycle| chosen[cycle] = true);
         let mut headers: Vec<(Block, u32, bool)> = Vec::new();
         for cycle in cycles.inner_to_outer().rev() {
-            let Some((size, calls)) = sizes[cycle] else { continue };
+            let Some((size, _)) = sizes[cycle] else { continue };
             let header = cycles.header(cycle);
-            chosen[cycle] = cycles.parent(cycle).is_some_and(|parent| chosen[parent])
-                || calls * SIZE_PER_CALL <= size
-                    && is_wanted(func, &cycles, cycle)
-                    && !cx.frequencies(func).is_cold(func, header);
+            chosen[cycle] |= cycles.parent(cycle).is_some_and(|parent| chosen[parent]);
             if chosen[cycle] {
                 headers.push((header, size, deserves_growth(func, cx, &cycles, cycle)));
             }

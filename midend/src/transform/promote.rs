@@ -34,6 +34,7 @@ pub fn is_promotable(func: &Function, slot: Value) -> bool {
 pub fn promote_slots(func: &mut Function, dominators: &Dominators, slots: &[Value]) {
     let preorder = dominators.preorder();
     let mut numbers: SecondaryMap<Value, usize> = SecondaryMap::with_default(usize::MAX);
+    numbers.resize(func.value_capacity());
     slots.iter().enumerate().for_each(|(number, &slot)| numbers[slot] = number);
     let mut accesses: Vec<Vec<Inst>> =
         slots.iter().map(|&slot| Vec::with_capacity(func.use_count(slot))).collect();

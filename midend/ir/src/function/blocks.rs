@@ -1,6 +1,8 @@
 //! Adding, splitting, merging, ordering and removing blocks.
 
-use cranelift_entity::EntitySet;
+use std::mem::replace;
+
+use cranelift_entity::EntityRef;
 
 use super::{Block, BlockData, Edge, Function, Inst, Value, Values};
 
@@ -94,9 +96,18 @@ impl Function {
 
     /// Removes the blocks that the entry cannot reach, and says whether there were any.
     pub fn remove_unreachable_blocks(&mut self) -> bool {
-        let mut reachable = EntitySet::with_capacity(self.block_capacity());
-        reachable.extend(self.reverse_postorder());
-        let dead: Vec<Block> = self.blocks().filter(|&block| !reachable.contains(block)).collect();
+        let mut is_reached = vec![false; self.block_capacity()];
+        let mut pending = Vec::with_capacity(self.block_capacity());
+        pending.push(self.entry());
+        is_reached[self.entry().index()] = true;
+        while let Some(block) = pending.pop() {
+            for succ in self.succs(block) {
+                if !replace(&mut is_reached[succ.index()], true) {
+                    pending.push(succ);
+                }
+            }
+        }
+        let dead: Vec<Block> = self.blocks().filter(|block| !is_reached[block.index()]).collect();
         self.remove_blocks(&dead);
         !dead.is_empty()
     }
@@ -104,18 +115,18 @@ impl Function {
     /// The reachable blocks, each before its successors except along back edges. Other things
     /// equal, the target of edge 0 comes first.
     pub fn reverse_postorder(&self) -> Vec<Block> {
-        let mut seen = EntitySet::with_capacity(self.block_capacity());
+        let mut is_seen = vec![false; self.block_capacity()];
         let mut order = Vec::with_capacity(self.block_capacity());
-        let mut stack = vec![(self.entry(), self.succs(self.entry()))];
-        seen.insert(self.entry());
-        while let Some((block, succs)) = stack.last_mut() {
-            match succs.next_back() {
-                Some(succ) if seen.insert(succ) => stack.push((succ, self.succs(succ))),
-                Some(_) => {}
-                None => {
-                    order.push(*block);
-                    stack.pop();
-                }
+        let mut stack = Vec::with_capacity(self.block_capacity());
+        is_seen[self.entry().index()] = true;
+        let (mut block, mut succs) = (self.entry(), self.succs(self.entry()));
+        loop {
+            if let Some(succ) = succs.rfind(|succ| !replace(&mut is_seen[succ.index()], true)) {
+                stack.push((replace(&mut block, succ), replace(&mut succs, self.succs(succ))));
+            } else {
+                order.push(block);
+                let Some(outer) = stack.pop() else { break };
+                (block, succs) = outer;
             }
         }
         order.reverse();

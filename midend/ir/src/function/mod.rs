@@ -306,8 +306,13 @@ impl Function {
 
     /// The symbols that instructions refer to, each with the value of its address.
     pub fn used_addresses(&self) -> impl Iterator<Item = (Symbol, Value)> {
-        let used = self.nodes.keys().filter(|&value| self.use_count(value) > 0);
-        used.filter_map(|value| Some((self.as_symbol(value)?, value)))
+        let used = self.constants.iter().filter_map(|(&(_, constant), &value)| match constant {
+            Const::Symbol(symbol) if self.use_count(value) > 0 => Some((symbol, value)),
+            _ => None,
+        });
+        let mut used: SmallVec<[_; 16]> = used.collect();
+        used.sort_unstable_by_key(|&(_, value)| value);
+        used.into_iter()
     }
 
     /// The value of a symbol's address, if an instruction refers to it.
@@ -375,6 +380,7 @@ impl Function {
     }
 
     /// The function that an instruction calls by name.
+    #[inline]
     pub fn direct_callee(&self, inst: Inst) -> Option<Symbol> {
         let Op::Call(call) = self.op(inst) else { return None };
         self.as_symbol(call.callee())
@@ -468,6 +474,7 @@ impl Function {
     }
 
     /// The first instruction after a finished block's phis.
+    #[inline]
     pub fn first_non_phi(&self, block: Block) -> Inst {
         self.insts(block).find(|&inst| !self.op(inst).is_phi()).expect("the block is unfinished")
     }

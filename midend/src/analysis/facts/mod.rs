@@ -74,7 +74,8 @@ impl Facts {
     pub fn new(func: &Function, module: &Module, dominators: Rc<Dominators>) -> Self {
         let blocks = dominators.preorder();
         let (extents, positions) = Default::default();
-        let mut facts = Self { dominators, blocks, extents, positions, facts: Vec::new() };
+        let facts = Vec::with_capacity(2 * blocks.len());
+        let mut facts = Self { dominators, blocks, extents, positions, facts };
         facts.lay_out(func);
         facts.learn_from_callers(func, module);
         for index in 0..facts.blocks.len() {

@@ -52,7 +52,9 @@ pub(crate) struct TimelineBuilder {
 
 impl TimelineBuilder {
     pub(crate) fn new(value_capacity: usize) -> Self {
-        let (below, ends, changes) = Default::default();
+        let room = value_capacity / 2;
+        let (below, ends) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        let changes = Vec::with_capacity(2 * room);
         Self { tops: vec![NONE; value_capacity], below, ends, changes }
     }
 

@@ -75,7 +75,7 @@ impl PredicateInfo {
     pub fn new(func: &Function, facts: Facts) -> Self {
         let first_copy = func.value_capacity();
         let timeline = TimelineBuilder::new(first_copy);
-        let mut namer = Namer { func, timeline, copies: Vec::new() };
+        let mut namer = Namer { func, timeline, copies: Vec::with_capacity(2 * facts.all().len()) };
         for (index, fact) in (0..).zip(facts.all()) {
             namer.name_operands(index, fact);
         }

@@ -114,7 +114,9 @@ impl<S: ValueSet> Propagation<S> {
             }
         }
         let capacity = info.name_capacity();
-        let readers = Readers { heads: vec![0; capacity], links: vec![(Name::new(0), 0)] };
+        let mut readers =
+            Readers { heads: vec![0; capacity], links: Vec::with_capacity(2 * capacity) };
+        readers.links.push((Name::new(0), 0));
         let mut state = Self {
             sets: vec![None; capacity],
             names: vec![NameState::default(); capacity],

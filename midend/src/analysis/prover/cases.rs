@@ -18,8 +18,10 @@ const MAX_QUERIES: u32 = 48;
 pub(super) const RANGE_DEPTH: u32 = 2;
 /// For a query while the function's budget lasts: room for a chain of a hundred facts.
 const AMPLE: Allowance = Allowance { nodes: 120, steps: 3000 };
-/// For a query after that.
-const SCANT: Allowance = Allowance { nodes: 10, steps: 40 };
+/// For a cheap query, which a thorough one mostly follows.
+const MODEST: Allowance = Allowance { nodes: 32, steps: 300 };
+/// For a glance, and for any query once the budget is spent.
+const SCANT: Allowance = Allowance { nodes: 12, steps: 60 };
 
 impl Prover<'_> {
     /// Some of the `wanted` outcomes that are impossible, with the invariants that are at hand.
@@ -30,6 +32,7 @@ impl Prover<'_> {
         wanted: Outcomes,
     ) -> Outcomes {
         let splits = match self.effort {
+            Effort::Glance => 0,
             Effort::Cheap => 2,
             Effort::Thorough => 4,
         };
@@ -52,9 +55,14 @@ impl Prover<'_> {
         // A case that cannot arise has to say so, or it would settle which outcome the others need.
         let is_case = std::mem::replace(queries_left, left) < MAX_QUERIES;
         let may_split = splits > 0 && self.has_credit();
-        let allowance = if self.has_credit() { AMPLE } else { SCANT };
-        let mut query =
-            Query::new(&self.known, &self.invariants, situation, allowance, &mut self.trace);
+        let allowance = match self.effort {
+            Effort::Thorough if self.has_credit() => AMPLE,
+            Effort::Cheap if self.has_credit() => MODEST,
+            Effort::Glance if !self.has_credit() => return Outcomes::empty(),
+            _ => SCANT,
+        };
+        let Self { known, invariants, trace, scratch, .. } = self;
+        let mut query = Query::new(known, invariants, situation, allowance, trace, scratch);
         query.add_assumptions();
         let mut impossible = Outcomes::empty();
         for outcome in

@@ -5,9 +5,12 @@
 //! then tried in turn. A row that overflows, or for which there is no room, is dropped: that can
 //! lose a proof, but never make one.
 
+use smallvec::SmallVec;
+
 use super::linear::{
     Atom, Atoms, Bounds, Linear, Term, ceil_div, floor_div, gcd, is_finite, members,
 };
+use super::witness;
 
 /// The most rows at any time.
 const MAX_ROWS: usize = 256;
@@ -75,6 +78,12 @@ impl Elimination {
     /// Adds the rows once more, so that each sees the bounds that the others gave.
     pub(super) fn revisit(&mut self) -> Result<(), Infeasible> {
         std::mem::take(&mut self.rows).into_iter().try_for_each(|row| self.add(row.sum))
+    }
+
+    /// Whether a solution is readily found.
+    pub(super) fn has_witness(&self) -> bool {
+        let sums: SmallVec<[&Linear; 16]> = self.rows.iter().map(|row| &row.sum).collect();
+        witness::exists(&sums, &self.bounds, self.discrete)
     }
 
     /// Fails if the rows can be shown to have no solution.

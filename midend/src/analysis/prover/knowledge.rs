@@ -1,9 +1,13 @@
 //! What is worked out once for a whole function, and the situation in which a question is asked.
 
+use std::cell::RefCell;
+
 use jib_ir::{BinOp, Block, CastOp, Edge, Flags, Function, Module, Op, OverflowOp, Value};
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::relations::{Relations, modelled_operands};
+use super::steps::Steps;
 use crate::PassContext;
 use crate::analysis::Range;
 use crate::analysis::contracts::range_from_outside;
@@ -18,6 +22,8 @@ pub(super) struct Knowledge<'f> {
     pub(super) info: PredicateInfo,
     pub(super) ranges: Propagation<Range>,
     pub(super) relations: Relations,
+    /// What [`steps_of`](Self::steps_of) has worked out.
+    pub(super) steps: RefCell<FxHashMap<Value, Option<Steps>>>,
 }
 
 /// Places that one execution has passed, and choices that it has made.
@@ -71,7 +77,7 @@ impl<'f> Knowledge<'f> {
         let mut ranges = Propagation::new(subject);
         ranges.settle(subject, &mut |value| range_from_outside(func, module, value));
         let relations = Relations::new(func, &info.facts);
-        Self { func, module, info, ranges, relations }
+        Self { func, module, info, ranges, relations, steps: RefCell::default() }
     }
 
     #[inline]

@@ -130,7 +130,7 @@ impl Linear {
 
 /// A checked product, which is quick for the usual factors.
 #[inline]
-fn times(value: i128, factor: i128) -> Option<i128> {
+pub(super) fn times(value: i128, factor: i128) -> Option<i128> {
     match factor {
         1 => Some(value),
         -1 => value.checked_neg(),

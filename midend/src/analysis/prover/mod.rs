@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! facts ──> names ──> ranges ──┬─> decided?
-//!   └─────> relations ─────────┴─> linear rows ──> elimination ──> cases ──> loop invariants
+//!   └─────> relations ─────────┴─> linear rows ──> witness ──> elimination ──> cases ──> loop invariants
 //! ```
 //!
 //! Facts, names and ranges are worked out for the whole function, in linear time. All else is done
@@ -25,6 +25,7 @@ mod relations;
 mod steps;
 mod system;
 mod terms;
+mod witness;
 
 use jib_ir::{Block, CheckTest, Edge, Function, Inst, IntPred, Op, Value};
 
@@ -34,7 +35,7 @@ use crate::{PassContext, Threshold};
 use goal::{Goal, Outcomes, Sum};
 use invariants::Invariants;
 use knowledge::{Knowledge, Situation};
-use query::Trace;
+use query::{Scratch, Trace};
 
 /// The steps that each instruction adds to a function's budget. Once that is spent, questions get
 /// only small queries.
@@ -42,12 +43,16 @@ pub const STEPS_PER_INSTRUCTION: Threshold =
     Threshold { name: "prover-steps-per-instruction", default: 30 };
 /// The steps that even the smallest function may take.
 const MIN_STEPS: i64 = 30_000;
+/// More instructions than an interpreter's main loop has add nothing to the budget.
+const MAX_PAID_SIZE: usize = 30_000;
 /// How deep a tree of `and`, `or` and `not` is followed.
 const MAX_CONDITION_DEPTH: u32 = 4;
 
 /// How hard the prover tries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {
+    /// It looks only at the nearest facts, for passes that ask very many questions.
+    Glance,
     /// Of loops it knows only ranges, and what the steps of counters say.
     Cheap,
     /// It also guesses and checks loop invariants, and splits more cases.
@@ -72,6 +77,7 @@ pub struct Prover<'f> {
     known: Knowledge<'f>,
     invariants: Invariants,
     trace: Trace,
+    scratch: Scratch,
     effort: Effort,
     budget: i64,
 }
@@ -79,10 +85,10 @@ pub struct Prover<'f> {
 impl<'f> Prover<'f> {
     /// Collects the facts of a function and works out its ranges.
     pub fn new(func: &'f Function, cx: &PassContext<'f>, effort: Effort) -> Self {
-        let budget =
-            MIN_STEPS + i64::from(cx.threshold(STEPS_PER_INSTRUCTION)) * func.inst_count() as i64;
-        let (invariants, trace) = Default::default();
-        Self { known: Knowledge::new(func, cx), invariants, trace, effort, budget }
+        let paid_size = func.inst_count().min(MAX_PAID_SIZE) as i64;
+        let budget = MIN_STEPS + i64::from(cx.threshold(STEPS_PER_INSTRUCTION)) * paid_size;
+        let (invariants, trace, scratch) = Default::default();
+        Self { known: Knowledge::new(func, cx), invariants, trace, scratch, effort, budget }
     }
 
     /// The blocks that the entry reaches, each after its dominators.

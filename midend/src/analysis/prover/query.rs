@@ -12,6 +12,7 @@ use super::invariants::Invariants;
 use super::knowledge::{Knowledge, Situation};
 use super::linear::{Atoms, Linear, members};
 use super::system::{Meaning, System};
+use super::witness;
 use crate::analysis::Range;
 use crate::analysis::facts::Claim;
 
@@ -44,6 +45,13 @@ pub(super) struct Trace {
     pub(super) withheld: Vec<u32>,
     /// The steps that were taken.
     pub(super) cost: i64,
+}
+
+/// The buffers that serve query after query.
+#[derive(Default)]
+pub(super) struct Scratch {
+    system: System,
+    nodes: Vec<Node>,
 }
 
 /// A value that has been written as a sum.
@@ -86,8 +94,8 @@ impl Demand {
 pub(super) struct Query<'a> {
     pub(super) func: &'a Function,
     pub(super) situation: &'a Situation,
-    pub(super) system: System,
-    pub(super) nodes: Vec<Node>,
+    pub(super) system: &'a mut System,
+    pub(super) nodes: &'a mut Vec<Node>,
     /// How many definitions are being expanded.
     pub(super) depth: u32,
     known: &'a Knowledge<'a>,
@@ -109,12 +117,15 @@ impl<'a> Query<'a> {
         situation: &'a Situation,
         allowance: Allowance,
         trace: &'a mut Trace,
+        Scratch { system, nodes }: &'a mut Scratch,
     ) -> Self {
+        system.clear();
+        nodes.clear();
         Self {
             func: known.func,
             situation,
-            system: System::default(),
-            nodes: Vec::with_capacity(8),
+            system,
+            nodes,
             depth: 0,
             known,
             invariants,
@@ -234,12 +245,12 @@ impl<'a> Query<'a> {
         let is_impossible = |system: &System| {
             system.is_contradictory || assumed.iter().any(|sum| system.bounds_of(sum).0 > 0)
         };
-        if is_impossible(&self.system) {
+        if is_impossible(self.system) {
             return true;
         }
         let relevant = self.gather(assumed);
         self.trace.cost += self.nodes.len() as i64;
-        if is_impossible(&self.system) {
+        if is_impossible(self.system) {
             return true;
         }
         let products = self.system.products & self.demanded;
@@ -247,6 +258,13 @@ impl<'a> Query<'a> {
         if relevant.is_empty() && products == 0 && !assumed.iter().all(has_rounding) {
             return false;
         }
+        let known = relevant.iter().map(|&row| &self.system.rows[row].sum);
+        let sums: SmallVec<[&Linear; 16]> = assumed.iter().chain(known).collect();
+        self.trace.cost += sums.len() as i64;
+        if products == 0 && witness::exists(&sums, &self.system.bounds, self.system.discrete) {
+            return false;
+        }
+        drop(sums);
         let mut rows = Elimination {
             rows: Vec::with_capacity(relevant.len() + 4),
             bounds: self.system.bounds.clone(),
@@ -259,7 +277,8 @@ impl<'a> Query<'a> {
             if products != 0 {
                 self.system.relate_products(products, &mut rows)?;
             }
-            rows.solve()
+            // The bounds are narrower now, which leads the search past more traps.
+            if rows.has_witness() { Ok(()) } else { rows.solve() }
         };
         let is_refuted = eliminate().is_err();
         self.trace.cost += i64::from(self.allowance.steps - rows.steps_left);

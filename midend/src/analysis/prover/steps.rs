@@ -11,6 +11,8 @@ use crate::analysis::{Range, known_bits};
 
 /// How many values are looked at for one phi, those of inner loops included.
 const MAX_VISITS: u32 = 64;
+/// So many inputs of a phi count as one more visit.
+const INPUTS_PER_VISIT: u32 = 8;
 /// A larger distance is not worth knowing, and stays clear of overflow.
 const FAR: i128 = 1 << 100;
 
@@ -67,6 +69,10 @@ impl Knowledge<'_> {
     /// The step of a loop's phi, if each value that returns to it is the phi plus something. Such a
     /// phi is poison for good once it has been.
     pub(super) fn steps_of(&self, phi: Value) -> Option<Steps> {
+        *self.steps.borrow_mut().entry(phi).or_insert_with(|| self.walk_round(phi))
+    }
+
+    fn walk_round(&self, phi: Value) -> Option<Steps> {
         let in_reading = |signed| Walk { known: self, signed, visits: 0 }.round(phi);
         let is_pointer = self.func.ty(phi) == Type::PTR;
         let first = in_reading(!is_pointer)?;
@@ -113,7 +119,7 @@ impl Walk<'_> {
         }
         let (known, func) = (self.known, self.known.func);
         let (header, block) = (func.def_block(distances[0].0)?, func.def_block(value)?);
-        self.visits += 1;
+        self.visits += 1 + func.as_op(value)?.operands().len() as u32 / INPUTS_PER_VISIT;
         if self.visits > MAX_VISITS || !known.facts().dominators().dominates(header, block) {
             return None;
         }

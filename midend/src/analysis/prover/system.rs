@@ -46,6 +46,13 @@ pub(super) struct System {
 }
 
 impl System {
+    pub(super) fn clear(&mut self) {
+        self.meanings.clear();
+        self.bounds.clear();
+        self.rows.clear();
+        (self.discrete, self.products, self.is_contradictory) = (0, 0, false);
+    }
+
     /// The atom that was made with this meaning.
     pub(super) fn find(&self, meaning: &Meaning) -> Option<Linear> {
         self.meanings

@@ -74,6 +74,7 @@ impl<'a> Memory<'a> {
         let (last, earlier) = Default::default();
         let aliases = Aliases::new(module);
         let mut memory = Self { module, dominators, aliases, last, earlier, steps_left: 0 };
+        memory.last.resize(func.block_capacity());
         memory.earlier.resize(func.value_capacity());
         for inst in func.all_insts() {
             if matches!(func.op(inst), Op::Load { .. }) || memory.writes(func, inst) {

@@ -55,11 +55,7 @@ struct Outcome {
 
 fn run(module: &mut Module, runner: &mut Runner) {
     let mut program = Program::new(module);
-    for mut wave in order::waves(module) {
-        // The longest job starts first.
-        wave.sort_by_key(|&symbol| {
-            std::cmp::Reverse(module.body(symbol).map(Function::inst_count))
-        });
+    for wave in order::waves(module) {
         let outcomes = runner.edit_functions(module, &wave, |func, cx| improve(func, cx, &program));
         let mut released = Vec::new();
         for (symbol, mut outcome) in outcomes {

@@ -36,7 +36,7 @@ use crate::pattern::Pattern;
 use crate::transform::{check_always_passes, simplify, simplify_op};
 use crate::{Event, PassContext};
 
-pub(crate) const PASS: Pass = Pass::function("instcombine", run);
+pub(crate) const PASS: Pass = Pass::function("instcombine", run).idempotent();
 
 /// Visits for each instruction, after which the pass stops. Real code needs fewer than two.
 const VISITS_PER_INST: usize = 16;

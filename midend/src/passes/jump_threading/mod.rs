@@ -47,6 +47,9 @@ const THRESHOLDS: &[Threshold] =
     &[paths::COPY_COST, paths::PATH_BLOCKS, state_machine::COPY_COST, state_machine::PATH_BLOCKS];
 /// A round handles a whole chain of independent tests; only nesting needs another.
 const MAX_ROUNDS: usize = 10;
+/// How many instructions the prover may analyse in the rounds after the first. Those find little,
+/// and a large function has some edit in each, so its later rounds follow constants alone.
+const SECOND_LOOKS: usize = 1500;
 /// Through how many joins an edit is taken to matter to later branches.
 const REACH_OF_EDITS: u8 = 3;
 
@@ -68,6 +71,7 @@ struct Findings {
 fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
     // Copies of copies are paid from the same allowance, and nothing is ever refunded.
     let mut allowance = 2 * func.inst_count() + 64;
+    let mut looks_left = Some(SECOND_LOOKS);
     let mut seen_version = None;
     let mut dominators = cx.cached::<Dominators>(func);
     simplify_cfg::tidy(func, cx);
@@ -83,10 +87,14 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
             break;
         }
         expose_constants(func, cx, &branches, &headers, stage);
-        update_dominators(func, cx, dominators.as_deref());
-        dominators = Some(cx.dominators(func));
+        let prover = looks_left.map(|_| {
+            update_dominators(func, cx, dominators.as_deref());
+            dominators = Some(cx.dominators(func));
+            Prover::new(func, cx, Effort::Glance)
+        });
+        looks_left = looks_left.and_then(|left| left.checked_sub(func.inst_count()));
         seen_version = Some(func.cfg_version());
-        let findings = find(func, cx, &branches, &headers, stage);
+        let findings = find(func, cx, prover, &branches, &headers, stage);
         apply(func, cx, findings, &mut allowance);
         if seen_version == Some(func.cfg_version()) {
             break;
@@ -106,6 +114,7 @@ fn update_dominators(func: &Function, cx: &PassContext, stale: Option<&Dominator
 fn blocks_to_examine(func: &Function, order: &[Block], seen_version: Option<u64>) -> Vec<Block> {
     let Some(version) = seen_version else { return order.to_vec() };
     let mut reach: SecondaryMap<Block, u8> = SecondaryMap::new();
+    reach.resize(func.block_capacity());
     for &block in order {
         let preds = func.preds(block);
         let inherited = preds.iter().map(|edge| reach[edge.from]).max().unwrap_or(0);
@@ -143,21 +152,23 @@ fn expose_constants(
 fn find(
     func: &Function,
     cx: &PassContext,
+    mut prover: Option<Prover>,
     branches: &[Block],
     headers: &EntitySet<Block>,
     stage: Stage,
 ) -> Findings {
     let mut findings = Findings::default();
-    let mut prover = Prover::new(func, cx, Effort::Cheap);
     let search = PathSearch::new(func, cx, headers, stage);
     for &block in branches {
-        if let Some(edge) = paths::edge_taken(func, &mut prover, Place::End(block), block) {
+        if let Some(prover) = &mut prover
+            && let Some(edge) = paths::edge_taken(func, prover, Place::End(block), block)
+        {
             findings.certain.push(edge);
             continue;
         }
         let may_cross_headers = stage == Stage::Last && !headers.is_empty();
         let machine = may_cross_headers.then(|| state_machine::plan(func, cx, block)).flatten();
-        findings.plans.extend(machine.or_else(|| search.plan(&mut prover, block)));
+        findings.plans.extend(machine.or_else(|| search.plan(prover.as_mut(), block)));
     }
     findings
 }

@@ -37,6 +37,8 @@ struct Path {
     node: usize,
     edges: SmallVec<[Edge; 4]>,
     cost: u32,
+    /// The name that the root of the test has at the start of the block.
+    root: Value,
     /// The values at the start of the block that could decide the test.
     inputs: Values,
 }
@@ -69,8 +71,9 @@ impl<'a> PathSearch<'a> {
         Self { func, cx, headers, stage }
     }
 
-    /// The paths that decide a block's branch, or else those that simplify it.
-    pub(super) fn plan(&self, prover: &mut Prover, branch: Block) -> Option<Plan> {
+    /// The paths that decide a block's branch, or else those that simplify it. Without a prover,
+    /// only constants decide.
+    pub(super) fn plan(&self, mut prover: Option<&mut Prover>, branch: Block) -> Option<Plan> {
         let func = self.func;
         let inputs = self.inputs_before(branch, &[tested_value(func, branch)?]);
         if inputs.is_empty() {
@@ -79,7 +82,8 @@ impl<'a> PathSearch<'a> {
         let limit = self.cost_limit(branch);
         let cost = branch_cost(func, branch, limit)?;
         let (mut plan, mut chain) = (Plan::new(branch), TestChain::new(func, branch)?);
-        let mut pending = vec![Path { node: 0, edges: SmallVec::new(), cost, inputs }];
+        let root = chain.root();
+        let mut pending = vec![Path { node: 0, edges: SmallVec::new(), cost, root, inputs }];
         let mut visits = MAX_VISITS + func.preds(branch).len();
         while let Some(path) = pending.pop() {
             let edges = func.preds(plan.nodes[path.node].block);
@@ -92,8 +96,9 @@ impl<'a> PathSearch<'a> {
                 let inputs: Values =
                     path.inputs.iter().map(|&v| func.value_on_edge(v, edge)).collect();
                 // The only edge into a block teaches nothing that was not asked after it.
-                let taken = (edges.len() > 1)
-                    .then(|| self.decide(prover, &mut chain, &path, edge, &inputs, branch));
+                let taken = (edges.len() > 1).then(|| {
+                    self.decide(prover.as_deref_mut(), &mut chain, &path, edge, &inputs, branch)
+                });
                 match taken.flatten() {
                     Some(taken) if self.may_thread(taken) => {
                         plan.entries.push(Entry {
@@ -125,7 +130,7 @@ impl<'a> PathSearch<'a> {
     /// The edge that the branch takes after `edge` and `path`.
     fn decide(
         &self,
-        prover: &mut Prover,
+        prover: Option<&mut Prover>,
         chain: &mut TestChain,
         path: &Path,
         edge: Edge,
@@ -133,11 +138,10 @@ impl<'a> PathSearch<'a> {
         branch: Block,
     ) -> Option<Edge> {
         let func = self.func;
-        if path.node == 0
-            && let Some(taken) = chain.edge_for(func, func.value_on_edge(chain.root(), edge))
-        {
+        if let Some(taken) = chain.edge_for(func, func.value_on_edge(path.root, edge)) {
             return Some(taken);
         }
+        let prover = prover?;
         if !inputs.iter().zip(&path.inputs).any(|(&input, &old)| self.is_promising(input, old)) {
             return None;
         }
@@ -208,7 +212,8 @@ impl<'a> PathSearch<'a> {
         }
         let cost = path.cost + passing_cost(func, edge.from, limit - path.cost)?;
         let edges = std::iter::once(edge).chain(path.edges.iter().copied()).collect();
-        Some(Path { node: plan.add_node(edge, path.node), edges, cost, inputs })
+        let root = func.value_on_edge(path.root, edge);
+        Some(Path { node: plan.add_node(edge, path.node), edges, cost, root, inputs })
     }
 
     /// What values at the end of a block are computed from: its phis, and values from before it.

@@ -22,7 +22,7 @@ use crate::transform::{
 };
 use crate::{Event, Pass, PassContext};
 
-pub(crate) const PASS: Pass = Pass::function("simplifycfg", run);
+pub(crate) const PASS: Pass = Pass::function("simplifycfg", run).idempotent();
 
 /// A round leaves work for the next only across a back edge or a change of direction.
 const MAX_ROUNDS: usize = 6;
