@@ -107,6 +107,6 @@ pub fn prepare<'a>(jobs: &[&Job<'a>], step: impl Fn(&Job<'a>) -> Result<()> + Sy
     jobs.iter().par_bridge().try_for_each(|job| step(job).map(|()| bar.inc(1)))
 }
 
-fn succeed(command: &mut Command) -> Result<()> {
+pub fn succeed(command: &mut Command) -> Result<()> {
     command.succeed().map(drop).map_err(Error::msg)
 }

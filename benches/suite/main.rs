@@ -14,12 +14,14 @@ mod chart;
 mod code_size;
 mod compile_time;
 mod compilers;
+mod counts;
 mod measure;
 mod run_time;
 mod scaling;
 #[path = "../../tests/support/mod.rs"]
 pub mod support;
 mod table;
+mod tools;
 mod workload;
 
 use std::fs;
@@ -72,8 +74,13 @@ impl Suite {
 type Section = fn(&Suite) -> Result<Vec<Table>>;
 
 /// The sections after those on run time.
-const SECTIONS: &[(&str, Section)] =
-    &[("size", code_size::tables), ("compile", compile_time::tables), ("scaling", scaling::tables)];
+const SECTIONS: &[(&str, Section)] = &[
+    ("size", code_size::tables),
+    ("compile", compile_time::tables),
+    ("scaling", scaling::tables),
+    ("counts", counts::tables),
+    ("tools", tools::tables),
+];
 
 fn main() -> Result<()> {
     let Arguments { words, repeats, cpu, output, .. } = Arguments::parse();

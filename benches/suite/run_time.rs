@@ -17,6 +17,8 @@ pub struct Comparison {
     pub name: &'static str,
     /// Whether it belongs to the group `run`.
     pub is_main: bool,
+    /// Whether each compiler's build is set against its own without a profile.
+    is_against_itself: bool,
     title: &'static str,
     ours: Build,
     theirs: Build,
@@ -31,6 +33,7 @@ pub const COMPARISONS: &[Comparison] = &[
     Comparison {
         name: "pgo",
         is_main: true,
+        is_against_itself: false,
         title: "Checked, with a profile",
         ours: GUIDED,
         theirs: GUIDED,
@@ -38,6 +41,7 @@ pub const COMPARISONS: &[Comparison] = &[
     Comparison {
         name: "checked",
         is_main: true,
+        is_against_itself: false,
         title: "Checked, without a profile",
         ours: CHECKED,
         theirs: CHECKED,
@@ -45,6 +49,7 @@ pub const COMPARISONS: &[Comparison] = &[
     Comparison {
         name: "unchecked",
         is_main: true,
+        is_against_itself: false,
         title: "Unchecked, without a profile",
         ours: CHECKED.unchecked(),
         theirs: CHECKED.unchecked(),
@@ -52,6 +57,7 @@ pub const COMPARISONS: &[Comparison] = &[
     Comparison {
         name: "goal",
         is_main: false,
+        is_against_itself: false,
         title: "Checked against their unchecked, with a profile",
         ours: GUIDED,
         theirs: GUIDED.unchecked(),
@@ -59,14 +65,24 @@ pub const COMPARISONS: &[Comparison] = &[
     Comparison {
         name: "native",
         is_main: false,
+        is_against_itself: false,
         title: "Checked, with a profile, at -O3 -march=native",
         ours: NATIVE,
         theirs: NATIVE,
     },
     Comparison {
+        name: "gain",
+        is_main: false,
+        is_against_itself: true,
+        title: "Checked, with a profile, against the same compiler's plain build",
+        ours: GUIDED,
+        theirs: GUIDED,
+    },
+    Comparison {
         name: "instrumented",
         is_main: false,
-        title: "Checked, while gathering a profile",
+        is_against_itself: true,
+        title: "Checked, while gathering a profile, against the same compiler's plain build",
         ours: INSTRUMENTED,
         theirs: INSTRUMENTED,
     },
@@ -77,21 +93,24 @@ impl Comparison {
         [self.ours, self.theirs.by(Compiler::Gcc), self.theirs.by(Compiler::Clang)]
     }
 
-    /// An instrumented build is also set against the plain one.
-    fn baseline(&self) -> Option<Build> {
-        (self.ours.profile == Profile::Generate).then_some(CHECKED)
+    fn baselines(&self) -> impl Iterator<Item = Build> {
+        let plain = self.builds().map(|build| build.with_profile(Profile::None));
+        plain.into_iter().filter(|_| self.is_against_itself)
     }
 
     fn table(&self, group: &str, times: &[(&str, &Times)]) -> Table {
-        let mut columns = ["jibc", "gcc", "clang"].map(|name| (name, Unit::Seconds)).to_vec();
-        columns.extend(self.baseline().map(|_| ("jibc / its plain build", Unit::Ratio)));
-        columns.push(("jibc / faster peer", Unit::Ratio));
+        let (unit, verdict) = match self.is_against_itself {
+            true => (Unit::Ratio, "jibc / lower peer"),
+            false => (Unit::Seconds, "jibc / faster peer"),
+        };
+        let columns = [("jibc", unit), ("gcc", unit), ("clang", unit), (verdict, Unit::Ratio)];
         let mut table = Table::new(format!("Run time of the {group}. {}", self.title), &columns);
         for (name, times) in times {
-            let [jibc, gcc, clang] = self.builds().map(|build| times[&build]);
-            let slowdown = self.baseline().map(|plain| jibc / times[&plain]);
-            let row = [jibc, gcc, clang].into_iter().chain(slowdown).chain([jibc / gcc.min(clang)]);
-            table.push(name, row.collect());
+            let [jibc, gcc, clang] = self.builds().map(|build| match self.is_against_itself {
+                true => times[&build] / times[&build.with_profile(Profile::None)],
+                false => times[&build],
+            });
+            table.push(name, vec![jibc, gcc, clang, jibc / gcc.min(clang)]);
         }
         table
     }
@@ -101,7 +120,7 @@ type Times = IndexMap<Build, f64>;
 
 /// Two tables for each comparison, of the examples and of the libraries, with a chart of the first.
 pub fn tables(suite: &Suite, comparisons: &[&Comparison]) -> Result<Vec<Table>> {
-    let builds = comparisons.iter().flat_map(|it| it.builds().into_iter().chain(it.baseline()));
+    let builds = comparisons.iter().flat_map(|it| it.builds().into_iter().chain(it.baselines()));
     let times = measure(suite, &builds.collect())?;
     let mut tables = Vec::new();
     for comparison in comparisons {

@@ -7,6 +7,8 @@ use std::fmt;
 pub enum Unit {
     Seconds,
     Count,
+    /// A share of one.
+    Percent,
     /// A quotient, of which the geometric mean is shown too.
     Ratio,
 }
@@ -43,13 +45,14 @@ impl Table {
             lines.push(line(name, &|index, unit| match unit {
                 Unit::Seconds => format!("{:.3} s", numbers[index]),
                 Unit::Count => format!("{:.0}", numbers[index]),
+                Unit::Percent => format!("{:.1}%", 100.0 * numbers[index]),
                 Unit::Ratio => format!("{:.2}", numbers[index]),
             }));
         }
-        if self.rows.len() > 1 {
+        if self.rows.len() > 1 && self.columns.iter().any(|(_, unit)| *unit == Unit::Ratio) {
             lines.push(line("**geometric mean**", &|index, unit| match unit {
                 Unit::Ratio => format!("**{:.2}**", self.geometric_mean(index)),
-                Unit::Seconds | Unit::Count => String::new(),
+                Unit::Seconds | Unit::Count | Unit::Percent => String::new(),
             }));
         }
         lines
