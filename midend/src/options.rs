@@ -7,7 +7,7 @@ pub struct Options {
     pub optimize_size: bool,
     /// Whether functions such as `sqrt` need not set `errno`.
     pub sets_no_math_errno: bool,
-    /// Whether a function that a profile never saw run is optimised as if there were no profile.
+    /// Whether functions that a profile hardly saw run are optimised in full all the same.
     pub is_training_partial: bool,
     /// What the target's vector unit does well.
     pub vectors: VectorUnit,

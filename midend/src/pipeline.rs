@@ -5,6 +5,7 @@ use jib_ir::Module;
 use crate::Runner;
 use crate::findings::survey;
 use crate::passes::*;
+use crate::profile::hardly_ran;
 
 /// Makes a module fast.
 pub fn optimize(module: &mut Module, runner: &mut Runner) {
@@ -26,6 +27,7 @@ static INTO_SSA: &[&Pass] = &[
 static ACROSS_FUNCTIONS: &[&Pass] = &[
     &survey::FIRST,
     &globals::variables::PASS,
+    &switches::table_calls::PASS,
     &callsite_splitting::PASS,
     &sccp::BEFORE_INLINING,
     &inline::specialize::PASS,
@@ -56,15 +58,15 @@ pub(crate) static BEFORE_CALLERS: &[&Pass] = &[
 
 /// A function that is far too large to be inlined can wait for the thorough proofs, if it gets any.
 static EARLY_PROOFS: Pass = Pass::function("early-proofs", |func, cx| {
-    if func.inst_count() <= 1000 || func.entry_count == Some(0) {
+    if func.inst_count() <= 1000 || hardly_ran(func, cx) {
         cx.run(func, &[&constraint_elimination::CHEAP]);
     }
 });
 
-/// Spends no more time on a function that a profile never saw run than the inliner already has.
-static BY_HEAT: Pass = Pass::function("within-functions", |func, cx| match func.entry_count {
-    Some(0) => cx.run(func, &[&division::PASS, &block_layout::PASS]),
-    _ => cx.run(func, WITHIN_FUNCTIONS),
+/// Spends no more time on a function that a profile hardly saw run than the inliner already has.
+static BY_HEAT: Pass = Pass::function("within-functions", |func, cx| match hardly_ran(func, cx) {
+    true => cx.run(func, &[&division::PASS, &block_layout::PASS]),
+    false => cx.run(func, WITHIN_FUNCTIONS),
 });
 
 /// Takes each function on its own, from its final calls to its final shape.

@@ -30,11 +30,13 @@ enum { READ_WRITE = 3, MAP_SHARED = 1, MAP_PRIVATE = 2, MAP_FIXED = 0x10, MAP_AN
 
 #define MAGIC 0x00464f525042494aUL /* "JIBPROF" */
 #define VERSION 1
+#define TARGET_SLOTS 8
 #define UNIT_HEADER (3 * sizeof(word))
 
 struct header { word magic, version, length; };
 struct block { word program, size, counters_start, unit_count; };
-struct target { word identity, address; };
+struct target { word address, identity; };
+struct slot { word value, lead; };
 
 /* What the compiler adds to each instrumented object. */
 struct unit {
@@ -259,13 +261,27 @@ __attribute__((destructor(0))) static void finish(void) {
     leave(file);
 }
 
-/* Where to find what stands for a function in the profile; that is zero if no instrumented object
-   took its address. */
-EXPORT word *__jib_profile_identity(word address) {
-    struct target *entry = targets + (address * 0x9e3779b97f4a7c15 >> target_shift);
-    while (entry->address != address && entry->address)
-        entry++;
-    return &entry->identity;
+/* Finds a function's entry, or an empty one if no instrumented object took its address. It is a
+   macro since nothing here is inlined. */
+#define FIND_TARGET(entry, wanted) \
+    struct target *entry = targets + ((wanted) * 0x9e3779b97f4a7c15 >> target_shift); \
+    while (entry->address != (wanted) && entry->address) \
+        entry++
+
+/* Counts a call in the first slot, from the target's own on, that is the target's or free. If there
+   is none, the call counts against the holder of its own. Threads that race here only lose votes. */
+EXPORT void __jib_profile_vote(struct slot *slots, word address) {
+    FIND_TARGET(entry, address);
+    word value = entry->identity | 1ul << 63, mask = TARGET_SLOTS - 1;
+    for (word i = 0; i < TARGET_SLOTS; i++) {
+        struct slot *slot = &slots[(value + i) & mask];
+        if (slot->value == value || !slot->lead) {
+            slot->value = value, slot->lead++;
+            return;
+        }
+    }
+    word lead = slots[value & mask].lead;
+    slots[value & mask].lead = lead - (lead > 0);
 }
 
 static void index_targets(word count) {
@@ -280,8 +296,10 @@ static void index_targets(word count) {
     targets = table, target_shift = 64 - bits;
     for (struct unit *unit = units; unit; unit = unit->next)
         for (const struct target *it = unit->targets; it < unit->targets + unit->target_count; it++)
-            if (it->address)
-                *(struct target *)__jib_profile_identity(it->address) = *it;
+            if (it->address) {
+                FIND_TARGET(entry, it->address);
+                *entry = *it;
+            }
 }
 
 /* Called by each object's constructor of priority 0. */

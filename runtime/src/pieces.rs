@@ -10,6 +10,8 @@ pub struct Piece {
     pub source: &'static str,
     /// The functions that compiled code may call.
     pub provides: &'static [&'static str],
+    /// Whether it runs so often that its variables belong in registers.
+    pub is_busy: bool,
 }
 
 /// All pieces.
@@ -18,15 +20,18 @@ pub const PIECES: &[Piece] = &[
         name: "check.c",
         source: include_str!("../c/check.c"),
         provides: &["__jib_check_failed"],
+        is_busy: false,
     },
     Piece {
         name: "profile.c",
         source: include_str!("../c/profile.c"),
         provides: &["__jib_profile_add"],
+        is_busy: true,
     },
     Piece {
         name: "side_stack.c",
         source: include_str!("../c/side_stack.c"),
         provides: &["__jib_stack_allocate", "__jib_stack_top"],
+        is_busy: false,
     },
 ];

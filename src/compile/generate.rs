@@ -65,10 +65,15 @@ impl Build<'_> {
         let options =
             jib_frontend::Options { target, checks: Checks::all(false), ..Default::default() };
         let (module, diagnostics) = jib_frontend::compile(tokens, names, &sources, &options);
-        module.unwrap_or_else(|| {
+        let mut module = module.unwrap_or_else(|| {
             let errors: String =
                 diagnostics.iter().map(|error| error.render(&sources, false)).collect();
             panic!("the runtime does not compile:\n{errors}")
-        })
+        });
+        if piece.is_busy && self.settings.optimizes {
+            let passes = jib_midend::parse_passes("mem2reg").expect("the pass exists");
+            jib_midend::Runner::new(&Default::default()).run(&mut module, &passes);
+        }
+        module
     }
 }

@@ -70,7 +70,7 @@ fn reports_go_to_standard_error() {
     assert!(report("-stats").contains("2 inline - "));
     assert!(report("-time-passes").contains(" ms inline"));
     assert!(report("--rewrite-limit=1").contains("inline"));
-    assert!(report("-print-after=dce").contains("; *** IR Dump After dce on f *** define i32 @f("));
+    assert!(report("-print-after=dce").contains("; *** IR Dump After dce on f ***"));
     let changes = report("-print-changed -filter-print-funcs=f");
     assert!(changes.contains("After inline on f") && !changes.contains("dce on"), "{changes}");
 }

@@ -106,6 +106,7 @@ pub static PASSES: &[&Pass] = &[
     &switches::ON_TABLE,
     &switches::PEEL,
     &switches::lookup::PASS,
+    &switches::table_calls::PASS,
     &jump_threading::PASS,
     &jump_threading::dispatch::PASS,
     &sccp::ACROSS_CALLS,

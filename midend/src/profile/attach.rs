@@ -74,6 +74,25 @@ pub fn attach(module: &mut Module, profile: &Profile, runner: &mut Runner) -> Fi
     fit
 }
 
+/// Whether the attached counts show that a function's speed is of no account.
+pub(crate) fn hardly_ran(func: &Function, cx: &PassContext) -> bool {
+    /// A block that ran this often may well be hot on a larger input.
+    const MAX_COUNT: u64 = 100;
+    /// Nor may it come near the hot ones, however short the training was.
+    const MAX_WARMTH: f64 = 0.25;
+    match func.entry_count {
+        Some(0) => true,
+        Some(1..MAX_COUNT) if !cx.options.is_training_partial => {
+            let frequencies = cx.frequencies(func);
+            func.blocks().all(|block| {
+                frequencies.count(func, block) < Some(MAX_COUNT)
+                    && frequencies.warmth(func, block) < MAX_WARMTH
+            })
+        }
+        _ => false,
+    }
+}
+
 /// Weights cannot say how long a loop ran that only `exit` or `longjmp` left, so the entry count
 /// makes up for it.
 fn keep_endless_loops_hot(

@@ -75,15 +75,14 @@ pub fn instrument(module: &mut Module, settings: &Instrumentation) {
         page,
         Initializer::default(),
     );
-    let identify = runtime_function(module, "__jib_profile_identity", Type::PTR);
-    module.symbols[identify.0].attributes |=
-        Attributes::NO_READ | Attributes::NO_WRITE | Attributes::WILL_RETURN;
+    let vote = runtime_function(module, "__jib_profile_vote", 2);
+    module.symbols[vote.0].attributes |= Attributes::ARGUMENT_MEMORY | Attributes::WILL_RETURN;
 
     let mut first_word = 0;
     for plan in &plans {
         let func = module.body_mut(plan.function).expect("the plan is for a body");
         let counters = func.address_of(counters);
-        first_word = plan.apply(func, counters, first_word, count, &identify);
+        first_word = plan.apply(func, counters, first_word, count, &vote);
     }
     let descriptor =
         format::describe(plans.iter().map(|plan| (&plan.shape.outline, &plan.arcs[..])));
@@ -136,7 +135,7 @@ impl Plan {
         counters: Value,
         first_word: u64,
         count: Intrinsic,
-        identify: &Callee,
+        vote: &Callee,
     ) -> u64 {
         let add = |builder: &mut Builder, counter: usize, amount: Value| {
             let index = builder.int(Type::I64, (first_word + counter as u64).into());
@@ -169,10 +168,7 @@ impl Plan {
         }
         let mut offset = 8 * (first_word + self.points.len() as u64);
         for site in &self.shape.sites {
-            site.watch(func, counters, offset, &|builder, address| {
-                let identity = call(builder, identify, address);
-                builder.load(Type::I64, identity)
-            });
+            site.watch(func, counters, offset, &|builder, args| call(builder, vote, &args));
             offset += SLOT_SIZE * u64::from(site.slots());
         }
         offset / 8
@@ -207,7 +203,7 @@ fn register(
 ) {
     let mut table = Record::default();
     for &target in targets {
-        table.word(values::identity(module, target)).address(target);
+        table.address(target).word(values::identity(module, target));
     }
     let (length, hash) = (descriptor.len() as u64, format::hash(&descriptor));
     let mut unit = Record::default();
@@ -217,7 +213,7 @@ fn register(
     unit.address(Record::of([path, &[0]].concat()).finish(module, "path"));
     let unit = unit.finish(module, "unit");
 
-    let add = runtime_function(module, "__jib_profile_add", Type::Void);
+    let add = runtime_function(module, "__jib_profile_add", 1);
     let signature = Arc::new(Signature::new(&[], Type::Void));
     let function = module
         .symbols
@@ -225,7 +221,7 @@ fn register(
     let mut func = Function::new(function, signature);
     let (entry, unit) = (func.entry(), func.address_of(unit));
     let mut builder = Builder::at_end(&mut func, entry);
-    call(&mut builder, &add, unit);
+    call(&mut builder, &add, &[unit]);
     builder.ret(None);
     module.define(func);
     module.constructors.push(Structor { function, priority: 0 });
@@ -274,11 +270,11 @@ fn add_variable(
         .add(&format!("__jib_profile.{name}"), SymbolData { attributes: Attributes::USED, ..data })
 }
 
-/// A function of the runtime, which takes one pointer.
+/// A function of the runtime, which takes pointers and gives nothing.
 type Callee = (Symbol, Arc<Signature>);
 
-fn runtime_function(module: &mut Module, name: &str, result: Type) -> Callee {
-    let signature = Arc::new(Signature::new(&[Type::PTR], result));
+fn runtime_function(module: &mut Module, name: &str, params: usize) -> Callee {
+    let signature = Arc::new(Signature::new(&vec![Type::PTR; params], Type::Void));
     let data = SymbolData {
         visibility: Visibility::Hidden,
         ..SymbolData::function(signature.clone(), Linkage::External)
@@ -286,7 +282,7 @@ fn runtime_function(module: &mut Module, name: &str, result: Type) -> Callee {
     (module.symbols.find(name).unwrap_or_else(|| module.symbols.add(name, data)), signature)
 }
 
-fn call(builder: &mut Builder, (function, signature): &Callee, argument: Value) -> Value {
+fn call(builder: &mut Builder, (function, signature): &Callee, args: &[Value]) {
     let callee = builder.func.address_of(*function);
-    builder.call(callee, signature.clone(), &[argument])
+    builder.call(callee, signature.clone(), args);
 }

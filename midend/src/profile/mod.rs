@@ -23,6 +23,7 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
+pub(crate) use attach::hardly_ran;
 pub use attach::{Fit, attach, counts_for, fit};
 pub use format::FormatError;
 pub use instrument::{Instrumentation, instrument};

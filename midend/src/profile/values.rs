@@ -6,30 +6,31 @@
 //! ```
 //!
 //! A slot holds a candidate and its lead over all other values, as in Boyer and Moore's majority
-//! vote. A call has several slots, and each target votes in one of them. The new path is guarded
+//! vote. A call has several slots, which count as many targets exactly. The new path is guarded
 //! by a comparison, so a wrong profile costs only time.
 
 use std::cmp::Reverse;
 
 use jib_ir::{
-    BinOp, Builder, Const, CopyMap, Flags, Function, Inst, Int, IntPred, Linkage, Module, Op,
-    Symbol, Type, Value,
+    BinOp, Builder, Const, Function, Inst, Int, IntPred, Linkage, Module, Op, Symbol, Type, Value,
 };
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::shape::source_name;
+use crate::transform::Variants;
 use crate::{Event, PassContext};
 
 /// Marks a word as a candidate rather than a count, for those who add up sets of counters.
 pub(super) const CANDIDATE: u64 = 1 << 63;
 /// The bytes of a slot: its candidate, then its lead.
 pub(super) const SLOT_SIZE: u64 = 16;
+/// The runtime has the same number.
 const TARGET_SLOTS: u32 = 8;
 /// Each target that is tested for delays all later ones.
-const MAX_TARGETS: usize = 3;
-/// The share of the remaining calls that a target must have.
-const MIN_TARGET_SHARE: f64 = 0.3;
+const MAX_TARGETS: usize = 4;
+/// The share of the remaining calls that a target must have. Four that are equally frequent pass.
+const MIN_TARGET_SHARE: f64 = 0.24;
 /// The lead that a divisor must have, as a share of all divisions: three in four.
 const MIN_DIVISOR_LEAD: f64 = 0.5;
 /// A few calls say little, however short the training was.
@@ -86,27 +87,24 @@ impl Site {
         matches!(self, Self::Division(_)).into()
     }
 
-    /// Lets the operand vote in the slots at `offset`; `identify` maps an address to an [`identity`].
+    /// Lets the operand vote in the slots at `offset`. A call does so through the runtime.
     pub(super) fn watch(
         self,
         func: &mut Function,
         counters: Value,
         offset: u64,
-        identify: &impl Fn(&mut Builder, Value) -> Value,
+        vote_for_target: &impl Fn(&mut Builder, [Value; 2]),
     ) {
         let operand = func.operands(self.inst())[self.operand()];
         let mut builder = Builder::before(func, self.inst());
-        let mut slot = builder.offset(counters, offset as i64);
-        let value = match self {
-            Self::Division(_) => builder.resize(operand, Type::I64, false),
-            Self::Call(_) => {
-                let target = identify(&mut builder, operand);
-                let index = builder.binary_imm(BinOp::And, target, (TARGET_SLOTS - 1).into());
-                slot = builder.ptr_add(slot, index, SLOT_SIZE, Flags::INBOUNDS);
-                target
+        let slots = builder.offset(counters, offset as i64);
+        match self {
+            Self::Call(_) => vote_for_target(&mut builder, [slots, operand]),
+            Self::Division(_) => {
+                let divisor = builder.resize(operand, Type::I64, false);
+                vote(&mut builder, slots, divisor);
             }
-        };
-        vote(&mut builder, slot, value);
+        }
     }
 }
 
@@ -191,25 +189,13 @@ pub(super) fn specialize(
 }
 
 fn branch_on_operand(func: &mut Function, site: Site, constant: Value, weights: [u64; 2]) {
-    let (inst, loc) = (site.inst(), func.loc(site.inst()));
-    let (head, operand) = (func.block_of(inst), func.operands(inst)[site.operand()]);
-    let general = func.split_block_before(inst);
-    let join = func.split_block_before(func.next_inst(inst).expect("a terminator follows"));
-    let special = func.add_block();
-    let copy = func.copy_inst(inst, special, &mut CopyMap::default());
-    func.set_operand(copy, site.operand(), constant);
-    func.set_jump(special, join, &[], loc);
-    let ty = func.ty(inst.value());
-    if ty != Type::Void {
-        let phi = func.add_phi(join, ty);
-        func.replace_uses(inst.value(), phi.value());
-        func.set_operand(phi, 0, inst.value());
-        func.set_operand(phi, 1, copy.value());
-    }
-    let mut builder = Builder::at_end(func, head);
+    let operand = func.operands(site.inst())[site.operand()];
+    let variants = Variants::of(func, site.inst());
+    let special = variants.add(func, site.operand(), constant);
+    let mut builder = Builder::at_end(func, variants.head);
     let is_usual = builder.icmp(IntPred::Eq, operand, constant);
-    builder.branch(is_usual, special, general);
-    func.set_weights(head, &weights);
+    builder.branch(is_usual, special, variants.general);
+    func.set_weights(variants.head, &weights);
 }
 
 /// The functions whose addresses the module uses other than to call them.

@@ -9,6 +9,7 @@ mod loop_promotion;
 mod promote;
 mod simplify;
 mod ssa_repair;
+mod variants;
 
 pub use bytes::{can_extract, extract_bytes, join_bytes, reinterpret, repeat_byte};
 pub use cfg_cleanup::{
@@ -22,3 +23,4 @@ pub use loop_promotion::Promotion;
 pub use promote::{is_promotable, promote_slots};
 pub use simplify::{check_always_passes, simplify, simplify_block, simplify_op};
 pub use ssa_repair::{Definitions, repair_ssa};
+pub use variants::Variants;

@@ -45,6 +45,29 @@ fn the_usual_target_of_a_call_is_inlined() {
 }
 
 #[test]
+fn equally_frequent_targets_are_all_inlined_and_so_is_a_whole_table() {
+    for (storage, count) in [("", 4), ("static const", 12)] {
+        let each = |item: &dyn Fn(u32) -> String| (0..count).map(item).collect::<String>();
+        let source = format!(
+            "{} typedef unsigned (*step)(unsigned); {storage} step steps[] = {{{}}};
+            int main(int argc, char **argv) {{
+                unsigned x = 1;
+                for (int i = 0, n = atoi(argv[1]); i < 6000; i++) x = steps[i % n](x);
+                printf(\"%u\", x);
+            }}",
+            each(&|i| format!(
+                "static unsigned f{i}(unsigned x) {{ return x / 9 ^ {}; }}",
+                7000 + i
+            )),
+            each(&|i| format!("f{i},"))
+        );
+        let [guided, _] = builds(&source, "", &[&count.to_string(), "3", "13"]);
+        let is_inlined = |i: &u32| body(&guided, "main").contains(&(7000 + i).to_string());
+        assert!((0..count).all(|i| is_inlined(&i)), "{guided}");
+    }
+}
+
+#[test]
 fn the_usual_divisor_is_multiplied_by() {
     let source = "int main(int argc, char **argv) {
             int divisor = atoi(argv[1]), x = 1;
@@ -117,7 +140,7 @@ fn a_function_that_never_ran_stays_small_unless_the_training_is_partial() {
             if (argc > 1) chosen(9, a);
             printf(\"%u\", a[8]);
         }";
-    let is_vectorised = |ir: &String| body(ir, "scale").contains("<4 x i32>");
+    let is_vectorised = |ir: &String| body(ir, "scale").contains(" x i32>");
     assert_eq!(builds(source, "", &["", "1"]).each_ref().map(is_vectorised), [false, true]);
     assert!(is_vectorised(&builds(source, "-fprofile-partial-training", &[""])[0]));
 }

@@ -16,12 +16,16 @@ use crate::{PassContext, Threshold};
 const PLAIN: Threshold = Threshold { name: "inline-threshold", default: 20 };
 const IN_LOOP: Threshold = Threshold { name: "inline-loop-threshold", default: 50 };
 const PROFILED: Threshold = Threshold { name: "inline-hot-threshold", default: 250 };
+/// In a large module, how many times hotter than the least hot block a call must be to get all of that.
+const FULL_WARMTH: Threshold = Threshold { name: "inline-hot-ratio", default: 8 };
 const ONLY_CALL: Threshold = Threshold { name: "inline-only-call-threshold", default: 400 };
 const RECURSIVE: Threshold = Threshold { name: "inline-recursive-threshold", default: 60 };
-pub(super) const THRESHOLDS: &[Threshold] = &[PLAIN, IN_LOOP, PROFILED, ONLY_CALL, RECURSIVE];
+pub(super) const THRESHOLDS: &[Threshold] =
+    &[PLAIN, IN_LOOP, PROFILED, FULL_WARMTH, ONLY_CALL, RECURSIVE];
 
 /// A module below this many instructions compiles so fast that its thresholds are tripled.
 const SMALL_MODULE: usize = 8_000;
+const SMALL_MODULE_SCALE: u32 = 3;
 /// A call that ran this often is treated no worse than without a profile.
 const WARM_COUNT: u64 = 200;
 /// A caller may grow by its own size plus this, and by calls that are the only ones up to `MAX_SIZE`.
@@ -213,11 +217,10 @@ impl Site<'_> {
                 && (self.is_hot() || !is_profiled);
             return if pays { cx.threshold(RECURSIVE) } else { 0 };
         }
-        let scale = if module_size < SMALL_MODULE { 3 } else { 1 };
+        let scale = if module_size < SMALL_MODULE { SMALL_MODULE_SCALE } else { 1 };
         let by_heat = match (self.is_hot(), is_profiled) {
             _ if cx.options.optimize_size => 2,
-            (true, true) => cx.threshold(PROFILED),
-            (false, true) => self.lukewarm_threshold(scale),
+            (_, true) => self.threshold_by_count(module_size < SMALL_MODULE),
             (true, false) => scale * cx.threshold(IN_LOOP),
             (false, false) => scale * cx.threshold(PLAIN),
         };
@@ -226,15 +229,17 @@ impl Site<'_> {
         hinted.max(if is_only_call { cx.threshold(ONLY_CALL) } else { 0 })
     }
 
-    /// The threshold of a call that ran but is not hot, which it may be on another input.
-    fn lukewarm_threshold(&self, scale: u32) -> u32 {
+    /// What a call saves grows with its count, and so does the code that it may cost. A small
+    /// module can also afford what only another input would make hot.
+    fn threshold_by_count(&self, is_small_module: bool) -> u32 {
         let (cx, count) = (self.cx, self.frequencies.count(self.func, self.block).unwrap_or(0));
-        let share = self.frequencies.warmth(self.func, self.block);
-        let floor = match count >= WARM_COUNT {
-            true => scale * cx.threshold(PLAIN),
-            false => cx.threshold(PLAIN) / 2,
+        let (floor, full_warmth) = match is_small_module {
+            true if count >= WARM_COUNT => (SMALL_MODULE_SCALE * cx.threshold(PLAIN), 1),
+            true => (cx.threshold(PLAIN) / 2, 1),
+            false => (cx.threshold(PLAIN) / 2, cx.threshold(FULL_WARMTH).max(1)),
         };
-        floor.max((f64::from(cx.threshold(PROFILED)) * share) as u32)
+        let share = self.frequencies.warmth(self.func, self.block) / f64::from(full_warmth);
+        floor.max((f64::from(cx.threshold(PROFILED)) * share.min(1.0)) as u32)
     }
 
     /// How much the caller would grow, less a bonus for what gets cheaper.

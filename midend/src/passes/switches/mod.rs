@@ -2,6 +2,7 @@
 
 pub(crate) mod lookup;
 mod peel;
+pub(crate) mod table_calls;
 mod table_operand;
 
 use jib_ir::{Block, Function, Op};

@@ -7,7 +7,7 @@
 //! A computed `goto` arrives as a switch on a phi of such loads. An index outside the table would
 //! have made the load undefined, so it may go anywhere.
 
-use jib_ir::{Block, CastOp, Edge, Function, Int, Module, Op, Type, Value, eval};
+use jib_ir::{Block, CastOp, Edge, Function, Initializer, Int, Module, Op, Type, Value, eval};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -22,9 +22,9 @@ const MIN_CASES: usize = 5;
 /// How many casts and phis may lie between the load and the switch.
 const MAX_DEPTH: usize = 4;
 
-/// An array of integers inside a constant variable.
+/// An array inside a constant variable.
 #[derive(Clone, Copy, PartialEq)]
-struct Table {
+pub(super) struct Table {
     base: Value,
     offset: u64,
     stride: u64,
@@ -122,7 +122,7 @@ impl Source {
 
 impl Table {
     /// The table that a value is loaded from, and the index.
-    fn read_by(func: &Function, value: Value) -> Option<(Self, Value)> {
+    pub(super) fn read_by(func: &Function, value: Value) -> Option<(Self, Value)> {
         let (value, entry_type) = match *func.as_op(value)? {
             Op::Cast(CastOp::PtrToInt, pointer) if func.ty(value) == Type::I64 => {
                 (pointer, Type::I64)
@@ -144,14 +144,23 @@ impl Table {
 
     /// The entries that the index can reach.
     fn read(self, func: &Function, module: &Module) -> Option<Vec<Int>> {
+        let (contents, offsets) = self.offsets(func, module)?;
+        offsets.map(|offset| contents.read(offset, self.entry_type.bits())).collect()
+    }
+
+    /// The variable's contents, and where in them each of those entries starts.
+    pub(super) fn offsets<'m>(
+        self,
+        func: &Function,
+        module: &'m Module,
+    ) -> Option<(&'m Initializer, impl Iterator<Item = u64> + use<>)> {
         let data = &module.symbols[func.as_symbol(self.base)?];
         let (contents, size) = (data.constant_contents()?, self.entry_type.bytes());
         let count = data.variable()?.size.checked_sub(self.offset + size)? / self.stride + 1;
         let index_bits = self.index_type.bits() - u32::from(self.is_index_signed);
         let count = count.min(1 << index_bits.min(32));
-        let entry =
-            |index| contents.read(self.offset + index * self.stride, self.entry_type.bits());
-        (count <= MAX_ENTRIES).then(|| (0..count).map(entry).collect())?
+        let offsets = (0..count).map(move |index| self.offset + index * self.stride);
+        (count <= MAX_ENTRIES).then_some((contents, offsets))
     }
 }
 
