@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 #[derive(Args)]
+#[allow(rustdoc::invalid_html_tags, reason = "the comments are the help, where `<` is text")]
 pub struct OptFlags {
     /// IR in LLVM's text form; - is standard input
     #[arg(value_name = "FILE", default_value = "-")]

@@ -24,7 +24,7 @@ const MAX_CARRY_DEPTH: usize = 3;
 /// How many of the nearest facts on a value are searched for one that excludes a constant.
 const MAX_EXCLUSIONS: usize = 16;
 
-/// A value under its own name, or under that of a [`Copy`].
+/// A value under its own name, or under that of a [`Copy`](struct@Copy).
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Name(u32);
 entity_impl!(Name, "name");
@@ -49,7 +49,7 @@ pub struct Copy {
     pub constraint: Constraint,
 }
 
-/// What is known about a [`Copy`].
+/// What is known about a [`Copy`](struct@Copy).
 #[derive(Clone, Copy, Debug)]
 pub enum Constraint {
     /// It compares this way with another value.
