@@ -10,6 +10,8 @@ const FILE: &str = "<img src=x onerror=alert(2)> \"&amp;.c";
 #[test]
 fn a_reader_goes_from_the_summary_to_the_source_and_the_passes() {
     let filler = "// filler\r\n".repeat(3000);
+    let other = |n| format!("__attribute__((used)) int f{n}(int i) {{ return hits[i + {n}u]; }}\n");
+    let others: String = (1..=12).map(other).collect();
     let source = format!(
         "\u{feff}int rand(void), hits[10];\r\nchar *text = \"{MARKUP}\";\r\n{filler}\
          __attribute__((noinline)) int tally(int n) {{\r
@@ -17,6 +19,7 @@ fn a_reader_goes_from_the_summary_to_the_source_and_the_passes() {
                  /* größe */ hits[rand() % 10] = i; // {MARKUP}\r
              return hits[(unsigned)n % 10];\r
          }}\r
+         {others}
          int main(int argc, char **argv) {{ return tally(argc * 5000) < 0; }}"
     );
     let folder = Folder::with(&[(FILE, &source)]);
@@ -52,7 +55,8 @@ fn a_reader_goes_from_the_summary_to_the_source_and_the_passes() {
     page.evaluate("location.hash = '#source/0/2'");
     assert!(page.find(".row.selected", "char *text").contains(MARKUP));
     page.click("nav a", "Summary");
-    page.find("h2", "checks in the source");
+    page.click("button", "Show more of 13");
+    page.find("td", "hits[i + 12u]");
 }
 
 #[test]

@@ -38,7 +38,7 @@ function functionList(current) {
   const list = html("div", { class: "scroll functions" });
   const refresh = () => {
     const matches = [...data.functions.entries()].filter(([, func]) => func.name.toLowerCase().includes(functionFilter.toLowerCase()));
-    const link = ([index, func]) => listLink(`#function/${index}`, index === current, func.name, func.isEmitted ? "" : "gone");
+    const link = ([index, func]) => listLink(`#function/${index}`, index === current, func.name, func.isEmitted ? "" : "no code");
     list.replaceChildren(...matches.slice(0, LISTED_FUNCTIONS).map(link));
   };
   const oninput = (event) => {

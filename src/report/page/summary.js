@@ -22,22 +22,33 @@ function showSummary(root) {
     functionTable()));
 }
 
-function table(title, headings, rows) {
-  const cell = (name) => (content, column) => html(name, { class: headings[column].endsWith(" ") ? "number" : "" }, content);
-  return rows.length === 0 ? null : html("section", {}, html("h2", {}, title),
-    html("table", {}, html("tr", {}, headings.map(cell("th"))), rows.map((row) => html("tr", {}, row.map(cell("td"))))));
+/** A table that starts short and grows on request. The last `numbers` columns hold numbers. */
+function table(title, headings, numbers, items, buildRow) {
+  if (items.length === 0) return null;
+  const row = (name, cells) => html("tr", {}, cells.map((content, column) => html(name, { class: column >= cells.length - numbers ? "number" : "" }, content)));
+  const rows = html("table", {}, row("th", headings));
+  let shown = 0;
+  const grow = () => {
+    const next = items.slice(shown, SUMMARY_ROWS + 3 * shown);
+    rows.append(...next.map((item) => row("td", buildRow(item))));
+    shown += next.length;
+    more.textContent = `Show more of ${items.length.toLocaleString("en")}`;
+    more.hidden = shown === items.length;
+  };
+  const more = html("button", { onclick: grow });
+  grow();
+  return html("section", {}, html("h2", {}, title), rows, more);
 }
 
 function remarkTable(title, remarks) {
   const why = (remark) => [isCheck(remark) && prose(remark.subject), isCheck(remark) && remark.reason && ": ", prose(remark.reason),
     remark.help && html("div", { class: "faint" }, prose(remark.help))];
   const row = (remark) => [sourceLink(remark), functionLink(remark.function), why(remark), remark.count == null ? "" : compact(remark.count)];
-  return table(title, ["Where", "Function", "Why", data.hasProfile ? "Runs " : " "], remarks.slice(0, SUMMARY_ROWS).map(row));
+  return table(title, ["Where", "Function", "Why", remarks.some((remark) => remark.count != null) ? "Runs" : ""], 1, remarks, row);
 }
 
 function functionTable() {
-  const total = data.functions.reduce((sum, func) => sum + func.work, 0) || 1;
-  const row = (func) => [functionLink(func.name), sourceLink(func), `${func.checks} `, `${(100 * func.work / total).toFixed(1)}%`];
-  const rows = data.functions.filter((func) => func.work > 0).slice(0, SUMMARY_ROWS).map(row);
-  return table("Hottest functions", ["Function", "Where", "Checks left ", "Share of instructions "], rows);
+  const total = data.functions.reduce((sum, func) => sum + func.work, 0);
+  const row = (func) => [functionLink(func.name), sourceLink(func), String(func.checks), `${(100 * func.work / total).toFixed(1)}%`];
+  return table("Hottest functions", ["Function", "Where", "Checks left", "Share of instructions"], 2, data.functions.filter((func) => func.work > 0), row);
 }
