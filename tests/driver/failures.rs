@@ -68,11 +68,21 @@ fn a_missing_or_failing_linker_is_named() {
 fn an_interrupt_removes_the_temporary_files() {
     let folder = Folder::with(&[("t.c", HELLO)]);
     let wait = "for i in $(seq 100); do kill -0 $PPID 2>/dev/null && sleep 0.1; done";
-    folder.write_script(
-        "slow",
-        &format!("for last; do :; done; echo half >\"$last\"; kill -TERM $PPID; {wait}"),
-    );
-    let status = folder.command("jibc").arg("t.c").env("JIB_LINKER", "./slow").status().unwrap();
-    assert_eq!(status.signal(), Some(15));
-    assert_eq!(folder.entries(), ["slow", "t.c"]);
+    for signal in [libc::SIGINT, libc::SIGTERM] {
+        folder.write_script(
+            "slow",
+            &format!("for last; do :; done; echo half >\"$last\"; kill -{signal} $PPID; {wait}"),
+        );
+        let mut jibc = folder.command("env");
+        // A shell starts a background job with SIGINT ignored, and `jibc` would respect that.
+        jibc.args(["--default-signal", "jibc", "t.c"]).env("JIB_LINKER", "./slow");
+        assert_eq!(jibc.status().unwrap().signal(), Some(signal));
+        assert_eq!(folder.entries(), ["slow", "t.c"]);
+    }
+}
+
+#[test]
+fn a_label_outside_a_function_of_ir_is_an_error() {
+    let folder = Folder::with(&[("t.ll", "define void @f() {\nret void\n} {\nstray:\n}")]);
+    folder.refuses("jibc -c t.ll", "this label starts no block");
 }

@@ -73,6 +73,11 @@ impl<'s> Reader<'s> {
         if !at.eat("}") {
             return Err(at.unexpected("a label or `}`"));
         }
+        for &label in labels {
+            if body.func.try_terminator(body.block_named(label)?).is_none() {
+                return Err(label.error("this label starts no block of a function"));
+            }
+        }
         let func = body.finish(*at)?;
         self.module.define(func);
         Ok(())
