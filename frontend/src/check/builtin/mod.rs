@@ -181,10 +181,12 @@ impl Checker<'_> {
         };
         let first = self.operand(first);
         let value = if self.types.is_void(ty) { self.discard(first) } else { self.load(first) };
-        if !self.types.is_void(ty) && !self.types.is_scalar(self.body[value].ty) {
-            return self.pass_as(value, ty);
-        }
-        let value = self.convert(value, ty);
+        // A pointer may have any qualifiers.
+        let is_pointer = self.types.is_pointer(ty) && self.types.is_pointer(self.body[value].ty);
+        let value = match self.types.is_void(ty) || is_pointer {
+            true => self.convert(value, ty),
+            false => self.pass_as(value, ty)?,
+        };
         let effects = self.effects_of_all(advice);
         Some(self.after(effects, value))
     }

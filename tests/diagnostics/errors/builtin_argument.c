@@ -1,0 +1,1 @@
+void *aligned(double address) { return __builtin_assume_aligned(address, 8); }
