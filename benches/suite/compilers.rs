@@ -68,6 +68,8 @@ pub struct Build {
     pub checked: bool,
     pub effort: Effort,
     pub profile: Profile,
+    /// A pass of `jibc` that is switched off.
+    pub without: Option<&'static str>,
 }
 
 impl Build {
@@ -78,6 +80,7 @@ impl Build {
         checked: true,
         effort: Effort::Common,
         profile: Profile::None,
+        without: None,
     };
 
     pub const fn unchecked(self) -> Self {
@@ -103,7 +106,7 @@ impl Build {
             command.arg(format!("--target={}", self.target.triple()));
         }
         command.args(self.effort_flags()).args(self.check_flags()).args(self.profile_flags(folder));
-        command.arg("-w");
+        command.args(self.without.map(|pass| format!("--disable-pass={pass}"))).arg("-w");
         command
     }
 

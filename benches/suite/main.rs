@@ -15,6 +15,8 @@ mod code_size;
 mod compile_time;
 mod compilers;
 mod counts;
+mod executed_checks;
+mod five_passes;
 mod measure;
 mod run_time;
 mod scaling;
@@ -80,6 +82,9 @@ const SECTIONS: &[(&str, Section)] = &[
     ("scaling", scaling::tables),
     ("counts", counts::tables),
     ("tools", tools::tables),
+    ("passes", five_passes::beside_llvm),
+    ("checks", executed_checks::tables),
+    ("without", five_passes::switched_off),
 ];
 
 fn main() -> Result<()> {

@@ -116,7 +116,7 @@ impl Comparison {
     }
 }
 
-type Times = IndexMap<Build, f64>;
+pub type Times = IndexMap<Build, f64>;
 
 /// Two tables for each comparison, of the examples and of the libraries, with a chart of the first.
 pub fn tables(suite: &Suite, comparisons: &[&Comparison]) -> Result<Vec<Table>> {
@@ -136,7 +136,7 @@ pub fn tables(suite: &Suite, comparisons: &[&Comparison]) -> Result<Vec<Table>> 
     Ok(tables)
 }
 
-fn measure(suite: &Suite, builds: &IndexSet<Build>) -> Result<Vec<Times>> {
+pub fn measure(suite: &Suite, builds: &IndexSet<Build>) -> Result<Vec<Times>> {
     let jobs_of = |workload| builds.iter().map(|&build| Job::new(workload, build)).collect();
     let jobs: Vec<Vec<Job>> = suite.workloads.iter().map(jobs_of).collect();
     prepare(&jobs.iter().flatten().collect::<Vec<_>>(), Job::make_program)?;

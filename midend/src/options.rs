@@ -22,6 +22,8 @@ pub struct Options {
     pub verify_each: bool,
     /// Collects remarks.
     pub remarks: bool,
+    /// Collects a stand-alone function for each fold of constraint elimination.
+    pub reproducers: bool,
     /// Times each pass.
     pub time_passes: bool,
 }

@@ -19,6 +19,8 @@ pub enum Event {
     Threaded,
     /// A call was copied into its predecessors.
     Split,
+    /// A cycle with several entries now has one.
+    Untangled,
     /// A call was replaced by its callee's body.
     Inlined,
     /// A loop now works on vectors.
@@ -39,7 +41,7 @@ impl Event {
             | CheckVectorized(kind)
             | CheckKept(kind)
             | CheckAlwaysFails(kind) => Some(kind),
-            Threaded | Split | Inlined | Vectorized | NotVectorized | Other(_) => None,
+            Threaded | Split | Untangled | Inlined | Vectorized | NotVectorized | Other(_) => None,
         }
     }
 
@@ -53,6 +55,7 @@ impl Event {
             Self::CheckAlwaysFails(_) => "checks that always fail",
             Self::Threaded => "paths threaded",
             Self::Split => "calls split",
+            Self::Untangled => "cycles untangled",
             Self::Inlined => "calls inlined",
             Self::Vectorized => "loops vectorised",
             Self::NotVectorized => "loops not vectorised",

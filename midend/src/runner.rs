@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::time::{Duration, Instant};
 
-use jib_ir::{Attributes, Blame, Function, Module, Symbol, largest_first};
+use jib_ir::{Attributes, Blame, Function, Linkage, Module, Symbol, SymbolData, largest_first};
 
 use crate::passes::{Pass, Run};
 use crate::{Observer, Options, PassContext, Remark, Survey};
@@ -43,9 +43,23 @@ pub struct Log {
     pub last_survey: Vec<Survey>,
     /// What passes such as `print<domtree>` have written.
     pub printed: String,
+    /// On request, a function for each fold, under the symbol of the one that it comes from.
+    pub(crate) reproducers: Vec<Function>,
 }
 
 impl Log {
+    /// A module of the [reproducers](Options::reproducers), named after the functions of `source`.
+    pub fn reproducer_module(&self, source: &Module) -> Module {
+        let mut module = Module::new(source.arch);
+        for (number, mut func) in self.reproducers.iter().cloned().enumerate() {
+            let name = format!("{}.fold{}", source.symbols.name(func.symbol()), number + 1);
+            let data = SymbolData::function(func.signature().clone(), Linkage::External);
+            func.set_symbol(module.symbols.add(&name, data));
+            module.define(func);
+        }
+        module
+    }
+
     pub(crate) fn stats_of(&mut self, pass: &'static str) -> &mut PassStats {
         let index = self.stats.iter().rposition(|stats| stats.pass == pass).unwrap_or_else(|| {
             self.stats.push(PassStats { pass, ..PassStats::default() });
@@ -57,6 +71,7 @@ impl Log {
     fn append(&mut self, later: Log) {
         self.remarks.extend(later.remarks);
         self.printed += &later.printed;
+        self.reproducers.extend(later.reproducers);
         self.last_rewrite = later.last_rewrite.or(self.last_rewrite.take());
         for stats in later.stats {
             let total = self.stats_of(stats.pass);

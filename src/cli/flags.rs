@@ -208,6 +208,7 @@ pub enum RemarkKind {
     Inlined,
     Threaded,
     Split,
+    Untangled,
     Vectorized,
     NotVectorized,
 }

@@ -42,6 +42,9 @@ pub struct OptFlags {
     /// Verify the IR and the analyses after each pass
     #[arg(long)]
     pub verify_each: bool,
+    /// Write a stand-alone function for each fold of constraint-elimination to FILE
+    #[arg(long, value_name = "FILE")]
+    pub reproducers: Option<PathBuf>,
     /// Count what each pass did
     #[arg(long)]
     pub stats: bool,

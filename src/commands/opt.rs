@@ -29,7 +29,10 @@ pub fn execute(flags: &OptFlags) -> Result<()> {
     if module.arch == jib_ir::Arch::Aarch64 {
         options.vectors = VectorUnit::Neon;
     }
-    output::ensure_distinct([flags.output.clone()], [&*flags.input])?;
+    output::ensure_distinct(
+        [flags.output.clone()].into_iter().chain(flags.reproducers.clone()),
+        [&*flags.input],
+    )?;
     threads::start(flags.jobs.map(usize::from));
 
     let style = if flags.brief { Style::Brief } else { Style::Llvm };
@@ -57,6 +60,9 @@ pub fn execute(flags: &OptFlags) -> Result<()> {
         .for_each(|text| messages::print(text));
     messages::print(&log.printed);
     messages::print(&summary(flags, &module, &log));
+    if let Some(path) = &flags.reproducers {
+        output::write(path, text::print(&log.reproducer_module(&module), style).as_bytes())?;
+    }
     if flags.disable_output {
         Ok(())
     } else {
@@ -88,6 +94,7 @@ fn options(flags: &OptFlags) -> Result<Options> {
         thresholds: flags.threshold.iter().map(|it| parse_threshold(it)).collect::<Result<_>>()?,
         rewrite_limit: flags.rewrite_limit,
         verify_each: flags.verify_each,
+        reproducers: flags.reproducers.is_some(),
         time_passes: flags.time_passes,
         ..Options::default()
     })

@@ -164,6 +164,7 @@ fn headline(event: Event, terms: &Terms) -> (RemarkKind, String, &'static str) {
         Event::Inlined => (RemarkKind::Inlined, "call", "inlined"),
         Event::Threaded => (RemarkKind::Threaded, "branch", "threaded"),
         Event::Split => (RemarkKind::Split, "call", "split"),
+        Event::Untangled => (RemarkKind::Untangled, "loop", "given a single entry"),
         Event::Vectorized => (RemarkKind::Vectorized, "loop", "vectorised"),
         Event::NotVectorized => (RemarkKind::NotVectorized, "loop", "not vectorised"),
         Event::Other(_) => unreachable!("routine rewrites are only counted"),

@@ -1,6 +1,8 @@
 //! The ranges of values that enter a function from outside: parameters, results and loads.
 
-use jib_ir::{Contract, Def, Function, Intervals, Module, Op, ParamFacts, Symbol, Value};
+use jib_ir::{
+    Attributes, Call, Contract, Def, Function, Intervals, Module, Op, ParamFacts, Symbol, Value,
+};
 
 use super::Range;
 use super::alias::Address;
@@ -20,6 +22,9 @@ pub(crate) fn range_from_outside(func: &Function, module: &Module, value: Value)
         Def::Param(index) => contract(func.symbol())
             .and_then(|own| own.params.get(index as usize)?.as_ref())
             .map(Range::from),
+        Def::Inst(Op::Call(ref call)) if let Some(name) = library_name(func, module, call) => {
+            library_result(name, width)
+        }
         Def::Inst(Op::Call(ref call)) => (func.as_symbol(call.callee()))
             .filter(|&callee| module.symbols[callee].signature() == Some(&call.signature))
             .and_then(|callee| contract(callee)?.result.as_ref())
@@ -28,6 +33,29 @@ pub(crate) fn range_from_outside(func: &Function, module: &Module, value: Value)
         _ => None,
     };
     known.filter(|range| range.width() == width).unwrap_or(Range::full(width))
+}
+
+/// The function of the C library that a call goes to.
+pub(super) fn library_name<'m>(
+    func: &Function,
+    module: &'m Module,
+    call: &Call,
+) -> Option<&'m str> {
+    let callee = func.as_symbol(call.callee())?;
+    module.symbols[callee]
+        .attributes
+        .contains(Attributes::LIBRARY)
+        .then(|| module.symbols.name(callee))
+}
+
+fn library_result(name: &str, width: u32) -> Option<Range> {
+    let (low, high) = match (name, width) {
+        ("getchar" | "getc" | "fgetc", 32) => (-1, 255),
+        ("rand", 32) | ("random", 64) => (0, i32::MAX.into()),
+        ("strlen" | "strnlen" | "strspn" | "strcspn", 64) => (0, i64::MAX.into()),
+        _ => return None,
+    };
+    Some(Range::signed(width, low, high))
 }
 
 fn loaded(func: &Function, module: &Module, load: Value, pointer: Value) -> Option<Range> {

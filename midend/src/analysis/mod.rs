@@ -10,6 +10,7 @@ mod facts;
 pub(crate) mod footprint;
 mod frequencies;
 mod frontiers;
+pub(crate) mod grounds;
 mod poison;
 pub mod predicate_info;
 mod probabilities;

@@ -3,6 +3,7 @@
 use jib_ir::{Attributes, Function, Inst, Module, Op, Symbol};
 
 use super::{Finding, survey, written_at};
+use crate::analysis::{Effort, Prover};
 use crate::{Event, Options, PassContext};
 
 /// Each check that remains in a function which [demands](Attributes::DEMANDS_NO_CHECKS) that none
@@ -17,11 +18,13 @@ pub fn unwanted_checks(module: &Module) -> Vec<Finding> {
     let (options, rewrites) = (Options::default(), Default::default());
     let in_function = |func: &Function| {
         let cx = PassContext::new(module, &options, func.symbol(), &rewrites);
+        let mut prover = None;
         let unwanted = |inst: Inst| {
             let (&Op::Check(kind, _), loc) = (func.op(inst), func.loc(inst)) else { return None };
             let callees = func.inlined_calls(loc).map(|call| call.callee);
             let owner = callees.chain([func.symbol()]).find(demands)?;
-            let (explanation, cause) = survey::explain(func, &cx, inst);
+            let prover = prover.get_or_insert_with(|| Prover::new(func, &cx, Effort::Thorough));
+            let (explanation, cause) = survey::explain(func, &cx, prover, inst);
             let finding = Finding::new(Event::CheckKept(kind), written_at(loc), owner);
             Some(Finding { explanation, cause, ..finding })
         };

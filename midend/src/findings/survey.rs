@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Cause, cause};
-use crate::analysis::{call_graph, cost};
+use crate::analysis::{Effort, Prover, call_graph, cost};
 use crate::{Explanation, Pass, PassContext, Runner};
 
 /// Guesses multiply along a chain of calls, and soon mean nothing.
@@ -91,14 +91,15 @@ fn call_counts<'a>(
 pub(super) fn explain(
     func: &Function,
     cx: &PassContext,
+    prover: &mut Prover,
     check: Inst,
 ) -> (Explanation, Option<Cause>) {
     let start = cx.module.symbols[func.symbol()].loc;
-    (Explanation::default(), cause::find(func, &cx.cycles(func), check, start))
+    (prover.obstacle(check), cause::find(func, &cx.cycles(func), check, start))
 }
 
 fn survey(func: &Function, cx: &PassContext, calls: f64, explains: bool) -> Survey {
-    let frequencies = cx.frequencies(func);
+    let (frequencies, mut prover) = (cx.frequencies(func), None);
     let mut survey = Survey {
         function: func.symbol(),
         is_measured: func.entry_count.is_some(),
@@ -114,8 +115,11 @@ fn survey(func: &Function, cx: &PassContext, calls: f64, explains: bool) -> Surv
             *line = line.max(heat);
         }
         if let Op::Check(kind, _) = *func.op(inst) {
-            let (obstacle, cause) =
-                if explains { explain(func, cx, inst) } else { Default::default() };
+            let new_prover = || Prover::new(func, cx, Effort::Thorough);
+            let (obstacle, cause) = match explains {
+                true => explain(func, cx, prover.get_or_insert_with(new_prover), inst),
+                false => Default::default(),
+            };
             survey.checks.push(CheckSite { loc, kind, heat, obstacle, cause });
         }
     }

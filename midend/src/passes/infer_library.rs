@@ -151,6 +151,7 @@ fn describe(name: &str, sets_no_math_errno: bool) -> Option<(Effects, Attributes
         "free" => (with_errno(on_arguments(0b1, 0b1, 0)), quiet),
         "puts" | "atoi" | "atol" | "atof" => (on_stream(0, 0), Attributes::empty()),
         "fputs" | "fwrite" => (on_stream(!0b1, !0b1), Attributes::empty()),
+        "getchar" | "getc" | "fgetc" | "rand" | "random" => (Effects::ANY, Attributes::empty()),
         "fread" => (on_stream(u64::MAX, !0b1), Attributes::empty()),
         "scanf" | "fscanf" | "sscanf" | "__isoc99_scanf" | "__isoc99_fscanf"
         | "__isoc99_sscanf" | "__isoc23_scanf" | "__isoc23_fscanf" | "__isoc23_sscanf"

@@ -5,6 +5,7 @@
 
 mod division;
 mod lane;
+mod ranges;
 mod template;
 
 use jib_ir::Int;

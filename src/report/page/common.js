@@ -11,6 +11,7 @@ const KINDS = {
   "check-vectorized": { label: "tested in lanes", tone: "vector" },
   "check-kept": { label: "kept", tone: "kept" },
   inlined: { label: "inlined", tone: "done" },
+  untangled: { label: "untangled", tone: "done" },
   threaded: { label: "threaded", tone: "done" },
   split: { label: "call split", tone: "done" },
   vectorized: { label: "vectorised", tone: "done" },

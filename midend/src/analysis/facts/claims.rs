@@ -7,6 +7,7 @@ use jib_ir::{
 use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::Range;
+use crate::analysis::contracts::library_name;
 
 /// The most conditions that are taken from one tree of `and` and `or`.
 const MAX_CONDITIONS: usize = 64;
@@ -162,6 +163,17 @@ pub(super) fn claims_of_inst(
         Op::Load { address, volatile: false } => access(address, inst.value()),
         Op::Store { args: [address, value], volatile: false } => access(address, value),
         Op::Assume(condition) => claims_of_condition(func, condition, true, report),
+        Op::Call(ref call) => {
+            let limit = match (library_name(func, module, call), call.args()) {
+                (Some("strnlen"), &[_, limit]) | (Some("fread" | "fwrite"), &[_, _, limit, _]) => {
+                    limit
+                }
+                _ => return,
+            };
+            if func.ty(limit) == Type::I64 && func.ty(inst.value()) == Type::I64 {
+                report(Claim::Compare(IntPred::Ule, inst.value(), limit));
+            }
+        }
         Op::Check(kind, [a, b]) => match kind.test() {
             CheckTest::Holds(pred) => report(Claim::Compare(pred, a, b)),
             CheckTest::Fits(op) => report(Claim::Fits(op, a, b)),

@@ -115,17 +115,23 @@ impl PredicateInfo {
         name.index().checked_sub(self.first_copy)
     }
 
+    /// The copies behind a name, newest first.
+    pub fn history(&self, name: Name) -> impl Iterator<Item = &Copy> {
+        std::iter::successors(self.as_copy(name), |copy| self.as_copy(copy.previous))
+    }
+
     /// Whether a fact behind a name rules out a constant, which a range can say only at its ends.
     pub fn excludes(&self, func: &Function, name: Name, constant: Int) -> bool {
-        let chain = std::iter::successors(self.as_copy(name), |copy| self.as_copy(copy.previous));
         let is_among = |cases: &[i64]| cases.binary_search(&(constant.signed() as i64)).is_ok();
-        chain.take(MAX_EXCLUSIONS).any(|copy| match (copy.constraint, &self.fact_of(copy).claim) {
-            (Constraint::Compares(IntPred::Ne, other), _) => {
-                func.as_int(self.original(other)) == Some(constant)
+        self.history(name).take(MAX_EXCLUSIONS).any(|copy| {
+            match (copy.constraint, &self.fact_of(copy).claim) {
+                (Constraint::Compares(IntPred::Ne, other), _) => {
+                    func.as_int(self.original(other)) == Some(constant)
+                }
+                (Constraint::Claimed, Claim::Among(_, cases)) => !is_among(cases),
+                (Constraint::Claimed, Claim::Outside(_, cases)) => is_among(cases),
+                _ => false,
             }
-            (Constraint::Claimed, Claim::Among(_, cases)) => !is_among(cases),
-            (Constraint::Claimed, Claim::Outside(_, cases)) => is_among(cases),
-            _ => false,
         })
     }
 

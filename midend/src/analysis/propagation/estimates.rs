@@ -140,9 +140,9 @@ impl ValueSet for Estimate {
         }
     }
 
-    fn widened(&self, next: &Self) -> Self {
+    fn widened(&self, next: &Self, stops: &[i64]) -> Self {
         match self.union(next) {
-            Self::Bits(_) => Self::Bits(self.range().widened(next.range())),
+            Self::Bits(_) => Self::Bits(ValueSet::widened(&self.range(), &next.range(), stops)),
             address => address,
         }
     }

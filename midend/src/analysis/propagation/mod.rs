@@ -17,13 +17,19 @@ use jib_ir::{BinOp, Block, Const, Edge, Function, Inst, Int, IntPred, Module, Op
 
 pub(crate) use estimates::Estimate;
 
-use super::facts::Position;
+use super::facts::{Claim, Position};
 use super::predicate_info::{Copy, Name, PredicateInfo};
+use crate::pattern::Pattern;
 
 /// After this many changes a name may have any value, which keeps the work linear.
 const MAX_CHANGES: u8 = 48;
 /// After this many changes a phi that closes a cycle no longer shrinks.
 const MAX_NARROWING_CHANGES: u8 = 16;
+
+/// How many stops are tried in one function. Each may cost every loop another visit.
+const MAX_STOPS: usize = 3;
+/// How many instructions after a store are searched for checks.
+const MAX_STORE_DELAY: usize = 8;
 
 /// A description of the values that something may have when it is not poison.
 pub(crate) trait ValueSet: Clone + PartialEq {
@@ -40,8 +46,8 @@ pub(crate) trait ValueSet: Clone + PartialEq {
     /// The values of a copy, given a way to get those of other names.
     fn of_copy(subject: Subject, copy: &Copy, set: impl Fn(Name) -> Self) -> Self;
     fn union(&self, other: &Self) -> Self;
-    /// A set that covers both, such that repeating this soon comes to rest.
-    fn widened(&self, next: &Self) -> Self;
+    /// A set that covers both, in which each end that has moved goes on to a stop or to its limit.
+    fn widened(&self, next: &Self, stops: &[i64]) -> Self;
     fn contains(&self, value: Int) -> bool;
     /// Whether some value is none of these distinct ones.
     fn exceeds(&self, cases: &[Int]) -> bool;
@@ -78,6 +84,8 @@ pub(crate) struct Propagation<S> {
     cursor: Position,
     /// The watched instructions that have been visited in this settling.
     stirred: Vec<Inst>,
+    /// The numbers at which a test or a check may stop a rising counter, in rising order.
+    stops: Vec<i64>,
 }
 
 /// For each name, a linked list of the names that have read it since it last changed.
@@ -126,6 +134,7 @@ impl<S: ValueSet> Propagation<S> {
             queue: BinaryHeap::new(),
             cursor: 0,
             stirred: Vec::new(),
+            stops: stops(subject),
         };
         state.blocks[func.entry()].is_reached = true;
         state.enqueue(subject, func.entry());
@@ -172,6 +181,38 @@ impl<S: ValueSet> Propagation<S> {
     #[inline]
     pub(crate) fn set_at(&self, subject: Subject, value: Value, position: Position) -> S {
         self.set_of(subject, subject.info.name_at(value, position))
+    }
+
+    /// The values that a [watched](Self::watch) instruction passes on in one of its operands.
+    pub(crate) fn passed_on(&self, subject: Subject, inst: Inst, operand: Value) -> S {
+        Self::afresh(subject, operand, position_of_effect(subject, inst), |name| {
+            self.set_of(subject, name)
+        })
+    }
+
+    /// The values of a value at a position. An offset is worked out anew if more has been learnt of
+    /// its operand since, as in `stack[top++]`.
+    #[inline]
+    fn afresh(
+        Subject { func, info, .. }: Subject,
+        value: Value,
+        position: Position,
+        set: impl Fn(Name) -> S,
+    ) -> S {
+        let name = info.name_at(value, position);
+        if name == value.into()
+            && let Some(&Op::Binary(BinOp::Add | BinOp::Sub, [operand, offset])) = func.as_op(value)
+            && func.as_int(offset).is_some()
+            && info.name_at(operand, position) != operand.into()
+        {
+            return S::of_result(func, value, |operand| set(info.name_at(operand, position)));
+        }
+        set(name)
+    }
+
+    /// A set that covers both, such that repeating this soon comes to rest.
+    pub(crate) fn widened(&self, old: &S, new: &S) -> S {
+        old.widened(new, &self.stops)
     }
 
     /// Whether a block may run.
@@ -250,10 +291,15 @@ impl<S: ValueSet> Propagation<S> {
         let excludes =
             |value, constant| info.excludes(func, info.name_at(value, position), constant);
         if self.names[value.index()].is_watched {
-            let described = func.operands(inst).iter().filter(|&&arg| S::describes(func.ty(arg)));
-            described.filter(|&&arg| func.as_const(arg).is_none()).for_each(|&arg| {
-                drop(self.read(subject, value.into(), info.name_at(arg, position)))
-            });
+            let (position, reader) = (position_of_effect(subject, inst), value.into());
+            for &operand in func.operands(inst).iter().filter(|&&arg| func.as_const(arg).is_none())
+            {
+                if S::describes(func.ty(operand)) {
+                    Self::afresh(subject, operand, position, |name| {
+                        self.read(subject, reader, name)
+                    });
+                }
+            }
             self.stirred.push(inst);
         }
         let operand = |operand| self.read(subject, value.into(), info.name_at(operand, position));
@@ -324,8 +370,9 @@ impl<S: ValueSet> Propagation<S> {
         let mut is_counter = false;
         for (&edge, &input) in func.preds(block).iter().zip(func.operands(phi)) {
             if self.is_taken(edge) && func.as_const(input) != Some(Const::Poison) {
-                let input_name = info.name_at(input, info.facts.on_edge(func, edge));
-                let set = self.read(subject, name, input_name);
+                let position = info.facts.on_edge(func, edge);
+                let set =
+                    Self::afresh(subject, input, position, |input| self.read(subject, name, input));
                 if info.facts.is_forward(func, edge) {
                     entering = entering.union(&set);
                 } else {
@@ -345,7 +392,7 @@ impl<S: ValueSet> Propagation<S> {
         if grown != kept && (is_counter || changes > S::PATIENCE) {
             // Reading itself brings the phi back for a chance to shrink.
             self.read(subject, name, name);
-            kept.widened(&grown)
+            self.widened(&kept, &grown)
         } else if changes < MAX_NARROWING_CHANGES && grown == kept {
             exact
         } else {
@@ -378,4 +425,43 @@ impl<S: ValueSet> Propagation<S> {
             link = next;
         }
     }
+}
+
+/// Where an instruction takes effect. Nothing can read what a store has written if a check right
+/// after it fails.
+fn position_of_effect(Subject { func, info, .. }: Subject, inst: Inst) -> Position {
+    let is_blind =
+        |next: &Inst| matches!(func.op(*next), Op::Check(..)) || func.op(*next).is_pure();
+    let delay = if matches!(func.op(inst), Op::Store { .. }) { MAX_STORE_DELAY } else { 0 };
+    let following = std::iter::successors(func.next_inst(inst), |&next| func.next_inst(next));
+    match following.take(delay).take_while(is_blind).last() {
+        Some(last) => info.facts.before(last) + 1,
+        None => info.facts.before(inst),
+    }
+}
+
+/// The positive constants that stop a value which is counted up: it is known to differ from them, or
+/// is checked against them once it has been counted.
+fn stops(Subject { func, info, .. }: Subject) -> Vec<i64> {
+    let increment = |value: Value| {
+        func.users(value).take(16).find(|&user| {
+            matches!(*func.op(user), Op::Binary(BinOp::Add, [_, step]) if func.is_int(step, 1))
+        })
+    };
+    let mut stops = Vec::new();
+    for fact in info.facts.all() {
+        if let Claim::Compare(pred, value, limit) = fact.claim
+            && (pred == IntPred::Ne || matches!(func.op(fact.origin), Op::Check(..)))
+            && let Some(stop @ 2..) =
+                func.as_int(limit).and_then(|limit| i64::try_from(limit.signed()).ok())
+            && stops.len() < MAX_STOPS
+            && !stops.contains(&stop)
+            && increment(value)
+                .is_some_and(|step| pred == IntPred::Ne || info.facts.before(step) < fact.learnt)
+        {
+            stops.push(stop);
+        }
+    }
+    stops.sort_unstable();
+    stops
 }

@@ -58,8 +58,13 @@ impl ValueSet for Range {
         Self::union(*self, *other)
     }
 
-    fn widened(&self, next: &Self) -> Self {
-        Self::widened(*self, *next)
+    fn widened(&self, next: &Self, stops: &[i64]) -> Self {
+        let (widest, most) =
+            (Self::widened(*self, *next), Self::union(*self, *next).bounds(true).1);
+        match stops.iter().map(|&stop| i128::from(stop)).find(|&stop| stop >= most) {
+            Some(stop) => widest.intersect(Self::signed(self.width(), i128::MIN, stop)),
+            None => widest,
+        }
     }
 
     #[inline]

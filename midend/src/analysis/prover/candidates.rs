@@ -7,6 +7,7 @@ use super::goal::Sum;
 use super::invariants::{Invariant, Standing};
 use super::knowledge::Knowledge;
 use super::steps::Steps;
+use super::terms::no_wrap;
 use crate::analysis::{Range, has_range};
 
 /// The most guesses for one phi.
@@ -88,7 +89,7 @@ impl<'a> Proposal<'a> {
             for (sign, step) in [(1, high), (-1, low)] {
                 if step.unsigned_abs() < 1 << (own.range.width().min(Range::MAX_WIDTH) - 1) {
                     let rounds = (step != 0).then_some((-sign * step, self.header));
-                    let sum = Sum { terms: distance(sign), rounds, constant: 0 };
+                    let sum = Sum { terms: distance(sign), rounds, constant: 0, pace: None };
                     self.add(sum, if is_exact { Standing::Proven } else { Standing::TrueOnEntry });
                 }
                 if low < 0 && high > 0 {
@@ -108,9 +109,47 @@ impl<'a> Proposal<'a> {
             let terms = smallvec![(1, own.phi, steps.signed), (-1, start, steps.signed)];
             if modulus > 1
                 && let Some(added) =
-                    self.add(Sum { terms, constant: 0, rounds: None }, Standing::Proven)
+                    self.add(Sum { terms, constant: 0, rounds: None, pace: None }, Standing::Proven)
             {
                 added.modulus = Some(modulus);
+            }
+        }
+    }
+
+    /// Adds that a phi which moves by a fixed value has done so once in each round.
+    pub(super) fn add_pace(&mut self) {
+        let (known, func, phi) = (self.known, self.known.func, self.own.phi);
+        let mut inputs =
+            known.ways_in(self.header, false).map(|edge| func.value_on_edge(phi, edge));
+        let (Some(start), Some(next), None) = (self.own.start, inputs.next(), inputs.next()) else {
+            return;
+        };
+        let (pace, direction) =
+            match func.as_op(next) {
+                Some(
+                    &(Op::Binary(BinOp::Add, [own, pace]) | Op::Binary(BinOp::Add, [pace, own])),
+                ) if own == phi => (pace, 1),
+                Some(&Op::Binary(BinOp::Sub, [own, pace])) if own == phi => (pace, -1),
+                _ => return,
+            };
+        if func.as_const(pace).is_some() || !self.is_fixed(pace) {
+            return;
+        }
+        for (&signed, sign) in
+            self.own.readings(func).iter().flat_map(|signed| [(signed, 1), (signed, -1)])
+        {
+            let is_exact = func.flags(next).contains(no_wrap(signed));
+            let terms = smallvec![(sign, phi, signed), (-sign, start, signed)];
+            let sum = Sum {
+                terms,
+                rounds: Some((-sign * direction, self.header)),
+                pace: Some((pace, signed)),
+                constant: 0,
+            };
+            if let Some(added) =
+                self.add(sum, if is_exact { Standing::Proven } else { Standing::TrueOnEntry })
+            {
+                added.must_be_trusted.push(pace);
             }
         }
     }
@@ -195,10 +234,16 @@ impl<'a> Proposal<'a> {
                 from.addend.map(|(scale, addend)| (sign * scale, addend, signed || is_pointer)),
             );
             if own.may_move(sign) {
+                let is_monotone =
+                    own.steps.is_some_and(|steps| steps.is_exact) && !own.may_move(-sign);
                 self.add(
-                    Sum { terms, rounds: None, constant: sign * from.offset + 1 },
+                    Sum { terms, rounds: None, constant: sign * from.offset + 1, pace: None },
                     Standing::Guessed,
-                );
+                )
+                .into_iter()
+                .for_each(|added| {
+                    added.unless_at = own.start.filter(|_| is_monotone && !pred.is_equality())
+                });
             }
         }
     }
@@ -214,7 +259,7 @@ impl<'a> Proposal<'a> {
                 [1, -1].into_iter().filter(|&sign| own.may_move(sign) || other.may_move(-sign))
             {
                 let terms = smallvec![(sign, own.phi, signed), (-sign, other.phi, signed)];
-                self.add(Sum { terms, rounds: None, constant: 1 }, Standing::Guessed);
+                self.add(Sum { terms, rounds: None, constant: 1, pace: None }, Standing::Guessed);
             }
         }
         let (Some(own_start), Some(other_start)) = (own.start, other.start) else { return };
@@ -224,7 +269,12 @@ impl<'a> Proposal<'a> {
             return;
         }
         let travel = |own_sign: i128, other_sign: i128| -> Terms {
-            let (first, second) = (own_steps.signed, other_steps.signed);
+            // Sizes that may wrap around are more likely to be kept in order as unsigned numbers.
+            let reading = |steps: Steps, range: Range| {
+                steps.signed && (steps.is_exact || range.is_non_negative())
+            };
+            let (first, second) =
+                (reading(own_steps, own.range), reading(other_steps, other.range));
             smallvec![
                 (own_sign, own.phi, first),
                 (-own_sign, own_start, first),
@@ -242,7 +292,7 @@ impl<'a> Proposal<'a> {
             if own_steps.bounds == other_steps.bounds && own_steps.bounds == (0, 1) {
                 let rounds = Some((-sign, self.header));
                 self.add(
-                    Sum { terms: travel(sign, sign), rounds, constant: 0 },
+                    Sum { terms: travel(sign, sign), rounds, constant: 0, pace: None },
                     Standing::TrueOnEntry,
                 );
             }
@@ -324,7 +374,8 @@ fn variable(known: &Knowledge, header: Block, phi: Value) -> Variable {
     Variable { phi, start, steps: known.steps_of(phi), range }
 }
 
-/// Whether the program compares or subtracts two phis or their next values, or starts them alike.
+/// Whether the program compares or subtracts two phis or their next values, or starts them alike, or
+/// remembers one in the other.
 fn are_tied(known: &Knowledge, header: Block, first: Value, second: Value) -> bool {
     let func = known.func;
     let values = |phi: Value| -> SmallVec<[Value; 4]> {
@@ -338,8 +389,16 @@ fn are_tied(known: &Knowledge, header: Block, first: Value, second: Value) -> bo
         }
         _ => false,
     };
-    known
-        .ways_in(header, true)
-        .all(|edge| func.value_on_edge(first, edge) == func.value_on_edge(second, edge))
+    let remembers = |keeper: Value, kept: Value| {
+        let merges = values(keeper).into_iter().skip(1).filter_map(|input| func.as_op(input));
+        merges
+            .filter(|op| matches!(op, Op::Phi(_) | Op::Select(_)))
+            .any(|op| op.operands().iter().take(4).any(|&input| input == kept))
+    };
+    remembers(first, second)
+        || remembers(second, first)
+        || known
+            .ways_in(header, true)
+            .all(|edge| func.value_on_edge(first, edge) == func.value_on_edge(second, edge))
         || values(first).into_iter().any(|value| func.users(value).take(MAX_USES).any(meets_other))
 }

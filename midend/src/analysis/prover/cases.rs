@@ -48,8 +48,12 @@ impl Prover<'_> {
         splits: u32,
         queries_left: &mut u32,
     ) -> Outcomes {
-        if let Some(impossible) = self.rule_out_by_ranges(situation, goal) {
-            return impossible & wanted;
+        // Ranges cannot tell whether a case in which they see the goal fail arises at all.
+        let is_doubted = self.effort == Effort::Thorough && wanted.contains(Outcomes::FAILS);
+        match self.rule_out_by_ranges(situation, goal) {
+            Some(Outcomes::HOLDS) if is_doubted && !situation.is_plain() => {}
+            Some(impossible) => return impossible & wanted,
+            None => {}
         }
         let Some(left) = queries_left.checked_sub(1) else { return Outcomes::empty() };
         // A case that cannot arise has to say so, or it would settle which outcome the others need.

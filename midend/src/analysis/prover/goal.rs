@@ -20,6 +20,8 @@ pub(super) struct Sum {
     pub(super) terms: SmallVec<[(i128, Value, bool); 4]>,
     /// A factor of the number of times that a loop has returned to its header since it was entered.
     pub(super) rounds: Option<(i128, Block)>,
+    /// A value that the loop leaves alone, and its reading, as a further factor of the rounds.
+    pub(super) pace: Option<(Value, bool)>,
     pub(super) constant: i128,
 }
 

@@ -37,6 +37,9 @@ pub(super) struct Invariant {
     /// It is at most zero, or a multiple of the modulus.
     pub(super) sum: Sum,
     pub(super) modulus: Option<i128>,
+    /// Whether it may fail while the phi of its first term is still at this start, as `i <= n` does
+    /// in a loop that never runs.
+    pub(super) unless_at: Option<Value>,
     /// The values that a query has to know not to be poison.
     pub(super) must_be_trusted: SmallVec<[Value; 2]>,
     standing: Standing,
@@ -58,6 +61,7 @@ impl Invariant {
             header,
             sum,
             modulus: None,
+            unless_at: None,
             must_be_trusted,
             standing,
             weakenings,
@@ -140,6 +144,7 @@ impl Prover<'_> {
         let may_guess = self.effort == Effort::Thorough && self.has_credit();
         let mut proposal = Proposal::new(&self.known, phi);
         if may_guess {
+            proposal.add_pace();
             proposal.add_limits();
             let others =
                 related_phis(func, header).filter(|&other| !self.invariants.is_explored(other));
@@ -162,8 +167,10 @@ impl Prover<'_> {
         weakest.constant -= i128::from(candidate.weakenings);
         let mark = self.trace.invariants.len();
         if !self.holds_on_edges(candidate.header, &weakest, true, nesting + 1) {
-            return false;
+            candidate.standing = Standing::TrueOnEntry;
+            return candidate.unless_at.is_some();
         }
+        candidate.unless_at = None;
         while candidate.weakenings > 0
             && !self.holds_on_edges(candidate.header, &candidate.sum, true, nesting + 1)
         {
@@ -234,9 +241,11 @@ impl Prover<'_> {
             next.terms
                 .iter_mut()
                 .for_each(|(_, value, _)| *value = func.value_on_edge(*value, edge));
-            match entering {
-                true => next.rounds = None,
-                false => next.constant += sum.rounds.map_or(0, |(factor, _)| factor),
+            let factor = sum.rounds.map_or(0, |(factor, _)| factor);
+            match sum.pace {
+                _ if entering => next.rounds = None,
+                Some((pace, signed)) => next.terms.push((factor, pace, signed)),
+                None => next.constant += factor,
             }
             let goal = Goal::NotPositive(Box::new(next));
             let situation = Situation::at(self.known.facts().on_edge(func, edge));

@@ -57,6 +57,11 @@ impl Situation {
         self
     }
 
+    /// Whether no choice has been made.
+    pub(super) fn is_plain(&self) -> bool {
+        self.edges.is_empty() && self.assumed.is_empty()
+    }
+
     /// What a phi has read, if its edge is known.
     #[inline]
     pub(super) fn input_of(&self, func: &Function, value: Value) -> Option<Value> {

@@ -15,6 +15,7 @@
 mod candidates;
 mod cases;
 mod elimination;
+mod explain;
 mod goal;
 mod invariants;
 mod knowledge;
@@ -22,6 +23,8 @@ mod linear;
 mod products;
 mod query;
 mod relations;
+mod reproducer;
+mod shrinking;
 mod steps;
 mod system;
 mod terms;
@@ -178,7 +181,7 @@ impl<'f> Prover<'f> {
     /// Whether a sum is certain to be at most zero, in exact integers. Each term is a factor, a value
     /// and whether that is read as signed.
     pub fn proves_sum(&mut self, at: Place, terms: &[(i128, Value, bool)], constant: i128) -> bool {
-        let sum = Sum { terms: terms.into(), rounds: None, constant };
+        let sum = Sum { terms: terms.into(), rounds: None, constant, pace: None };
         self.answer(at, &Goal::NotPositive(Box::new(sum)), Outcomes::FAILS).is_some()
     }
 
@@ -252,6 +255,10 @@ impl<'f> Prover<'f> {
     }
 
     fn answer(&mut self, at: Place, goal: &Goal, wanted: Outcomes) -> Option<bool> {
+        if matches!(at, Place::Before(inst) if !self.known.ranges.is_reached(self.known.func.block_of(inst)))
+        {
+            return Some(true);
+        }
         self.rule_out(&self.situation(at), goal, wanted).remaining_truth().or_else(|| {
             let (situation, edges) = self.before_cycle(at)?;
             let goal = goal.translated(|value| self.translate(value, edges))?;

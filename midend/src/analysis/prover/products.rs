@@ -6,7 +6,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::elimination::{Elimination, Infeasible};
+use super::elimination::{Elimination, Infeasible, Row};
 use super::linear::{Atom, Atoms, Bounds, Linear, Term, is_finite, members};
 use super::system::{Meaning, System};
 
@@ -15,7 +15,7 @@ const MAX_DEGREE: usize = 3;
 /// The most products that one multiplication may make.
 const MAX_TERMS: usize = 8;
 /// The most rows that are multiplied by one shared factor.
-const MAX_MULTIPLIED_ROWS: usize = 6;
+const MAX_MULTIPLIED_ROWS: usize = 8;
 /// A larger bound is only that of the type, and not worth a row.
 const MAX_USEFUL_BOUND: i128 = 1 << 30;
 
@@ -133,8 +133,11 @@ impl System {
             }
         }
         let multiplier = self.monomial(common) + -least;
-        let mut waiting: Vec<_> =
-            rows.rows.iter().filter(|row| row.atoms() & self.discrete == 0).collect();
+        let is_plain = |row: &Row| {
+            let is_small = |term: &Term| term.factor.abs() <= MAX_USEFUL_BOUND;
+            row.atoms() & self.discrete == 0 && row.sum.terms.iter().all(is_small)
+        };
+        let mut waiting: Vec<_> = rows.rows.iter().filter(|row| is_plain(row)).collect();
         for _ in 0..MAX_MULTIPLIED_ROWS {
             let closeness = |index: &usize| (waiting[*index].atoms() & !partners).count_ones();
             let touching =

@@ -234,7 +234,14 @@ impl<'a> Query<'a> {
         if let Some((factor, header)) = sum.rounds {
             let meaning = Meaning::Rounds(header);
             let found = self.system.find(&meaning);
-            let rounds = found.unwrap_or_else(|| self.system.atom(meaning, (0, i128::MAX)));
+            let mut rounds = found.unwrap_or_else(|| {
+                let most = self.known.rounds_until_used_up(header, &self.situation.positions);
+                self.system.atom(meaning, (0, most.unwrap_or(i128::MAX)))
+            });
+            if let Some((pace, signed)) = sum.pace {
+                let pace = self.term(pace, signed);
+                rounds = self.system.product(&rounds, &pace);
+            }
             total = total.combined(1, &rounds, factor);
         }
         total
@@ -321,6 +328,16 @@ impl<'a> Query<'a> {
     }
 
     fn fetch(&mut self, demand: &mut Demand) {
+        // What is known of a product may bound each of its factors.
+        for product in members(self.system.products) {
+            let is_wanted = |factor: &u8| (demand.upper | demand.lower) >> factor & 1 == 1;
+            if self.system.factors(product).iter().any(is_wanted) {
+                *demand = Demand {
+                    upper: demand.upper | 1 << product,
+                    lower: demand.lower | 1 << product,
+                };
+            }
+        }
         for atom in members(demand.upper | demand.lower) {
             match self.system.meanings[usize::from(atom)] {
                 Meaning::Product(ref factors) => {
@@ -452,6 +469,11 @@ impl<'a> Query<'a> {
             self.trace.invariants.push(index);
             let sum = self.sum(&invariant.sum);
             match invariant.modulus {
+                None if let Some(start) = invariant.unless_at => {
+                    let (sign, own, signed) = invariant.sum.terms[0];
+                    let travel = &self.term(own, signed) - &self.term(start, signed);
+                    self.system.require_either(sum, &travel * sign);
+                }
                 None => self.system.require(sum),
                 Some(modulus) => {
                     let times = self.system.atom(Meaning::Other, super::linear::UNBOUNDED);

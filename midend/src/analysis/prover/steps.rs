@@ -195,6 +195,11 @@ impl Walk<'_> {
                 (_, least) => (starts.1 - ends.0) / -least,
             })
         };
-        related_phis(func, header).filter_map(limit_by).min().unwrap_or(FAR).max(0)
+        related_phis(func, header)
+            .filter_map(limit_by)
+            .chain(known.rounds_until_used_up(header, &[]))
+            .min()
+            .unwrap_or(FAR)
+            .max(0)
     }
 }

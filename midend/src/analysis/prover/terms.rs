@@ -379,6 +379,14 @@ impl Query<'_> {
             }
             _ => self.bound_signed_division(op, &result, [a, b]),
         }
+        if op == UDiv
+            || op == SDiv && self.range(a).is_non_negative() && self.range(b).is_non_negative()
+        {
+            let (dividend, divisor) = (self.term(a, signed), self.term(b, signed));
+            let multiple = self.system.product(&result, &divisor);
+            self.system.order(&multiple, &dividend);
+            self.system.order(&(dividend + 1), &(&multiple + &divisor));
+        }
         Some((result, signed))
     }
 

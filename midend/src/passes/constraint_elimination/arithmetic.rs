@@ -25,6 +25,9 @@ impl Finder<'_, '_, '_> {
             }
             Op::Overflowing(op, [a, b]) => {
                 let fits = self.prover.passes(Place::Before(inst), CheckTest::Fits(op), a, b);
+                if fits == Some(true) {
+                    self.reproduce(Place::Before(inst), CheckTest::Fits(op), [a, b], None);
+                }
                 fits.map(|fits| ("overflow tests folded", Rewrite::Unpair(inst, !fits)))
             }
             Op::Binary(op, operands) => self.simpler_binary(inst, op, operands),

@@ -1,6 +1,6 @@
 //! Judges a comparison at each of its uses, where more may be known than at its definition.
 
-use jib_ir::{Const, Inst, Int, Op, Type, Use};
+use jib_ir::{CheckTest, Const, Flags, Inst, Int, Op, Type, Use};
 use smallvec::SmallVec;
 
 use super::{Finder, Rewrite};
@@ -30,6 +30,7 @@ impl Finder<'_, '_, '_> {
             let truth = everywhere
                 .or_else(|| (index < MAX_USES).then(|| self.truth_of_use(comparison, usage))?);
             if let Some(truth) = truth {
+                self.reproduce_use(comparison, usage, truth);
                 self.propose(
                     FOLDED,
                     comparison,
@@ -55,14 +56,39 @@ impl Finder<'_, '_, '_> {
         }
     }
 
+    /// The reproducer returns true if the fold is right.
+    fn reproduce_use(&mut self, comparison: Inst, usage: Use, truth: bool) {
+        let (true, &Op::Icmp(pred, operands)) =
+            (self.cx.options.reproducers, self.func.op(comparison))
+        else {
+            return;
+        };
+        let given = Junction::of(self.func, usage.user.value()).and_then(
+            |Junction { is_and, operands }| {
+                Some((operands.into_iter().find(|&other| other != comparison.value())?, is_and))
+            },
+        );
+        let test = CheckTest::Holds(if truth { pred } else { pred.negated() });
+        self.reproduce(self.place_of(usage), test, operands, given);
+    }
+
+    fn place_of(&self, usage: Use) -> Place<'static> {
+        self.func.use_edge(usage).map_or(Place::Before(usage.user), Place::Edge)
+    }
+
     fn truth_at(&mut self, at: Place, comparison: Inst) -> Option<bool> {
         let &Op::Icmp(pred, [a, b]) = self.func.op(comparison) else { return None };
         let known = self.prover.named_range(at, comparison.value()).as_constant();
-        known.map(|truth| !truth.is_zero()).or_else(|| self.prover.decide(at, pred, a, b))
+        if let Some(truth) = known {
+            return Some(!truth.is_zero());
+        }
+        let has_one_sign = self.func.flags(comparison.value()).contains(Flags::SAMESIGN);
+        let twin = has_one_sign.then(|| pred.with_signedness(!pred.is_signed()));
+        [pred].into_iter().chain(twin).find_map(|pred| self.prover.decide(at, pred, a, b))
     }
 
     fn truth_of_use(&mut self, comparison: Inst, usage: Use) -> Option<bool> {
-        let at = self.func.use_edge(usage).map_or(Place::Before(usage.user), Place::Edge);
+        let at = self.place_of(usage);
         let Some(junction) = Junction::of(self.func, usage.user.value()) else {
             return self.truth_at(at, comparison);
         };

@@ -15,7 +15,9 @@
 mod arithmetic;
 mod comparisons;
 
-use jib_ir::{CheckKind, Function, Inst, Op, Value};
+use jib_ir::{CheckKind, CheckTest, Const, Flags, Function, Inst, Int, Op, Use, Value, eval};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::analysis::{Effort, Place, Prover, STEPS_PER_INSTRUCTION};
 use crate::passes::Pass;
@@ -31,8 +33,13 @@ pub(crate) const CHEAP: Pass =
     Pass { run: super::Run::Function(|func, cx| run(func, cx, Effort::Cheap)), ..PASS };
 
 fn run(func: &mut Function, cx: &mut PassContext, effort: Effort) {
-    let mut finder =
-        Finder { func, prover: Prover::new(func, cx, effort), cx, rewrites: Vec::new() };
+    let mut finder = Finder {
+        func,
+        prover: Prover::new(func, cx, effort),
+        cx,
+        rewrites: Vec::new(),
+        folded: FxHashMap::default(),
+    };
     for block in finder.prover.blocks().to_vec() {
         func.insts(block).for_each(|inst| finder.judge(inst));
     }
@@ -45,16 +52,38 @@ struct Finder<'f, 'c, 'm> {
     prover: Prover<'f>,
     cx: &'c mut PassContext<'m>,
     rewrites: Vec<Rewrite>,
+    /// The uses that are going to read a constant.
+    folded: FxHashMap<Use, Int>,
 }
 
 impl Finder<'_, '_, '_> {
     fn judge(&mut self, inst: Inst) {
         match *self.func.op(inst) {
+            _ if let Some(bits) = self.evaluate(inst) => {
+                self.propose(
+                    "values found constant",
+                    inst,
+                    Rewrite::Fold(inst.value(), Const::Bits(bits)),
+                );
+            }
             Op::Check(kind, operands) => self.judge_check(inst, kind, operands),
             Op::Icmp(..) => self.judge_comparison(inst),
             Op::Branch(_) | Op::Select(_) => self.judge_condition(inst),
             _ => self.judge_arithmetic(inst),
         }
+    }
+
+    /// The result of an operation on constants and on operands that have been folded.
+    fn evaluate(&self, user: Inst) -> Option<Int> {
+        let (func, op) = (self.func, self.func.op(user));
+        if self.folded.is_empty() || !op.is_pure() || !func.ty(user.value()).is_int() {
+            return None;
+        }
+        let bits = |(index, &operand): (u32, &Value)| {
+            func.as_int(operand).or_else(|| self.folded.get(&Use { user, index }).copied())
+        };
+        let args: SmallVec<[Int; 3]> = (0..).zip(op.operands()).map(bits).collect::<Option<_>>()?;
+        eval::apply(op, Flags::empty(), func.ty(user.value()).bits(), &args)?.ok()
     }
 
     fn judge_check(&mut self, check: Inst, kind: CheckKind, [a, b]: [Value; 2]) {
@@ -72,8 +101,12 @@ impl Finder<'_, '_, '_> {
         };
         match verdict {
             Some(true) => {
-                if self.cx.permit_because(Event::CheckRemoved(kind), loc, Explanation::default) {
+                if self
+                    .cx
+                    .permit_because(Event::CheckRemoved(kind), loc, || self.prover.grounds(check))
+                {
                     self.rewrites.push(Rewrite::RemoveCheck(check));
+                    self.reproduce(at, test, [a, b], None);
                 }
             }
             Some(false) if !self.func.is_copied_check(check) => {
@@ -83,8 +116,27 @@ impl Finder<'_, '_, '_> {
         }
     }
 
+    fn reproduce(
+        &mut self,
+        at: Place,
+        test: CheckTest,
+        operands: [Value; 2],
+        given: Option<(Value, bool)>,
+    ) {
+        if self.cx.options.reproducers {
+            self.cx.log.reproducers.push(self.prover.reproducer(at, test, operands, given));
+        }
+    }
+
     fn propose(&mut self, what: &'static str, inst: Inst, rewrite: Rewrite) {
         if self.cx.permit(Event::Other(what), self.func.loc(inst)) {
+            match rewrite {
+                Rewrite::FoldUse(usage, Const::Bits(bits)) => self.folded.extend([(usage, bits)]),
+                Rewrite::Fold(value, Const::Bits(bits)) => {
+                    self.folded.extend(self.func.uses(value).map(|usage| (usage, bits)))
+                }
+                _ => {}
+            }
             self.rewrites.push(rewrite);
         }
     }

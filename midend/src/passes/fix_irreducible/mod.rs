@@ -114,7 +114,7 @@ impl Fixer<'_> {
         let is_wanted = self.scope == Scope::All
             || outer.hubs < cx.threshold(DEPTH) && self.is_worthwhile(func, cx, header, &edges);
         let loc = func.loc(func.terminator(header));
-        if !is_wanted || !cx.permit(Event::Other("hubs added"), loc) {
+        if !is_wanted || !cx.permit(Event::Untangled, loc) {
             self.is_forest_intact = false;
             return Outcome { is_final: true, ..outer };
         }

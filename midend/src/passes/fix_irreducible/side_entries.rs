@@ -30,7 +30,7 @@ pub(super) fn copy_cheap_ones(func: &mut Function, cx: &mut PassContext) {
         if cycles.is_reducible(cycle) {
             pending.extend(cycles.children(cycle));
         } else if let Some(plan) = cheapest_plan(func, &cycles, cycle, limit)
-            && cx.permit(Event::Other("entries copied"), func.loc(func.terminator(plan.blocks[0])))
+            && cx.permit(Event::Untangled, func.loc(func.terminator(plan.blocks[0])))
         {
             let copies = func.clone_blocks(&plan.blocks);
             plan.edges.iter().for_each(|&edge| func.redirect_to_copy(edge, &copies));

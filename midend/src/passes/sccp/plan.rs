@@ -2,7 +2,9 @@
 
 use jib_ir::{Block, CastOp, Edge, Flags, Function, Inst, Loc, Op, Use, Value};
 
+use crate::analysis::grounds::Grounds;
 use crate::analysis::kept_flags;
+use crate::analysis::predicate_info::Name;
 use crate::analysis::propagation::{Estimate, Propagation, Subject, ValueSet};
 use crate::passes::rewrites::{Rewrite, Weaker, apply_all};
 use crate::transform::{fold_to_edge, remove_trivial_phis};
@@ -86,7 +88,13 @@ impl Planner<'_> {
                     loc,
                     Rewrite::RemoveCheck(inst),
                 ));
-                self.plan.reasons.extend(self.explains.then(Explanation::default));
+                let explain = || {
+                    let named = |name: Name| sets.set_of(subject, name).range();
+                    let mut grounds = Grounds::new(subject, &named, inst);
+                    grounds.trace_needed_bounds(kind.test(), [a, b]);
+                    grounds.into_explanation()
+                };
+                self.plan.reasons.extend(self.explains.then(explain));
                 return;
             }
             Op::Cast(CastOp::SExt, a) if func.ty(a).is_int() && range(a).is_non_negative() => {

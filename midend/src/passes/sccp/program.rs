@@ -84,7 +84,11 @@ impl Solver<'_> {
                 extensions[channel] += 1;
                 let set = &mut self.channels.all[channel].set;
                 if extensions[channel] > patience {
-                    *set = old.widened(set);
+                    *set = self.bodies[symbol.index()]
+                        .as_ref()
+                        .expect("it has just run")
+                        .sets
+                        .widened(&old, set);
                 }
                 self.notify(channel);
             }
@@ -157,7 +161,7 @@ impl Solver<'_> {
         let func = self.module.body(symbol).expect("only bodies write");
         match self.bodies[symbol.index()].as_deref() {
             Some(Body { info, sets }) if sets.is_reached(func.block_of(inst)) => {
-                sets.set_at(subject(self.module, symbol, info), value, info.facts.before(inst))
+                sets.passed_on(subject(self.module, symbol, info), inst, value)
             }
             _ => Estimate::nothing(func.ty(value)),
         }
