@@ -1,6 +1,8 @@
 //! [`Range`] as a set that is propagated.
 
-use jib_ir::{BinOp, CastOp, Const, Flags, Function, Int, Module, Op, OverflowOp, Type, Value};
+use jib_ir::{
+    BinOp, CastOp, Const, Flags, Function, Int, Linkage, Module, Op, OverflowOp, Type, Value,
+};
 
 use super::{Subject, ValueSet};
 use crate::analysis::facts::Claim;
@@ -26,9 +28,14 @@ impl ValueSet for Range {
     }
 
     #[inline]
-    fn of_constant(_: &Module, ty: Type, constant: Const) -> Self {
+    fn of_constant(module: &Module, ty: Type, constant: Const) -> Self {
         match constant {
             Const::Bits(bits) => Self::constant(bits),
+            Const::Symbol(symbol)
+                if module.symbols[module.symbols.resolve(symbol)].linkage != Linkage::Weak =>
+            {
+                Self::non_zero(ty.bits())
+            }
             Const::Symbol(_) | Const::Poison => Self::anything(ty),
         }
     }

@@ -30,10 +30,11 @@ mod system;
 mod terms;
 mod witness;
 
-use jib_ir::{Block, CheckTest, Edge, Function, Inst, IntPred, Op, Value};
+use jib_ir::{Block, CheckTest, Edge, Function, Inst, Int, IntPred, Op, Value};
 
 use super::facts::{Junction, Position, negated_condition};
 use super::{Range, has_range};
+use crate::transform::are_edges_alike;
 use crate::{PassContext, Threshold};
 use goal::{Goal, Outcomes, Sum};
 use invariants::Invariants;
@@ -50,6 +51,8 @@ const MIN_STEPS: i64 = 30_000;
 const MAX_PAID_SIZE: usize = 30_000;
 /// How deep a tree of `and`, `or` and `not` is followed.
 const MAX_CONDITION_DEPTH: u32 = 4;
+/// A range with more values is not held against the cases of a switch one by one.
+const MAX_LISTED_VALUES: i128 = 64;
 
 /// How hard the prover tries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -143,7 +146,7 @@ impl<'f> Prover<'f> {
             CheckTest::Fits(op) => self.answer(at, &Goal::Fits(op, [a, b]), Outcomes::all()),
             CheckTest::QuotientFits => {
                 self.range(at, a).passes(test, self.range(at, b)).or_else(|| {
-                    let min = jib_ir::Int::signed_min(self.known.func.ty(a).bits()).signed();
+                    let min = Int::signed_min(self.known.func.ty(a).bits()).signed();
                     let fits = self.proves_sum(at, &[(-1, b, true)], 0)
                         || self.proves_sum(at, &[(-1, a, true)], min + 1);
                     fits.then_some(true)
@@ -211,14 +214,32 @@ impl<'f> Prover<'f> {
             &Op::Branch(condition) => {
                 Some(Edge::new(block, u32::from(!self.condition(at, condition)?)))
             }
-            Op::Switch(value, cases) => {
-                let range = self.range(at, *value);
-                let is_default = || !cases.iter().any(|&case| range.contains(case));
-                let taken = range.as_constant().map(|constant| func.edge_taken(block, constant));
-                taken.or_else(|| is_default().then_some(Edge::new(block, 0)))
-            }
+            Op::Switch(value, cases) => self.switch_edge(at, block, *value, cases),
             _ => None,
         }
+    }
+
+    /// An edge that stands for all those that a switch may take.
+    fn switch_edge(&self, at: Place, block: Block, value: Value, cases: &[Int]) -> Option<Edge> {
+        let (func, info, range) = (self.known.func, &self.known.info, self.range(at, value));
+        let situation = self.situation(at);
+        let value = situation.input_of(func, value).unwrap_or(value);
+        let is_possible = |&number: &Int| {
+            let excludes =
+                |&position: &Position| info.excludes(func, info.name_at(value, position), number);
+            range.contains(number) && !situation.positions.iter().any(excludes)
+        };
+        let size: i128 = range.intervals().map(|(low, high)| high - low + 1).sum();
+        if size > MAX_LISTED_VALUES {
+            return (!cases.iter().any(is_possible)).then_some(Edge::new(block, 0));
+        }
+        let numbers = range
+            .intervals()
+            .flat_map(|(low, high)| low..=high)
+            .map(|number| Int::new(range.width(), number));
+        let mut edges = numbers.filter(is_possible).map(|number| func.edge_taken(block, number));
+        let first = edges.next().unwrap_or(Edge::new(block, 0));
+        edges.all(|edge| are_edges_alike(func, first, edge)).then_some(first)
     }
 
     fn condition_within(&mut self, at: Place, condition: Value, depth: u32) -> Option<bool> {

@@ -4,7 +4,7 @@
 //! depends on, and gives up on a path once the test reads something that the path itself loads.
 
 use cranelift_entity::EntitySet;
-use jib_ir::{BinOp, Block, CastOp, Edge, Function, Op, Type, Value, Values};
+use jib_ir::{BinOp, Block, CastOp, Const, Edge, Function, Op, Type, Value, Values};
 use smallvec::SmallVec;
 
 use super::Stage;
@@ -21,8 +21,9 @@ pub(super) const COPY_COST: Threshold = Threshold { name: "jump-threading-cost",
 pub(super) const PATH_BLOCKS: Threshold = Threshold { name: "jump-threading-blocks", default: 10 };
 /// How many edges are visited for one branch, besides those into its own block.
 const MAX_VISITS: usize = 48;
-/// How deep a condition is taken apart, and how many uses of its inputs are looked at.
-const MAX_DEPTH: u32 = 6;
+/// How deep a condition is taken apart, where an operation on two variables counts double, and how
+/// many uses of its inputs are looked at.
+const MAX_DEPTH: u32 = 12;
 const MAX_USES: usize = 12;
 
 pub(super) struct PathSearch<'a> {
@@ -142,6 +143,12 @@ impl<'a> PathSearch<'a> {
             return Some(taken);
         }
         let prover = prover?;
+        // A branch on poison may go either way, which is worth having if nothing is copied for it.
+        let is_poison =
+            func.as_const(func.value_on_edge(chain.root(), edge)) == Some(Const::Poison);
+        if path.node == 0 && path.cost == 0 && is_poison && !chain.is_frozen(func) {
+            return Some(Edge::new(branch, 0));
+        }
         if !inputs.iter().zip(&path.inputs).any(|(&input, &old)| self.is_promising(input, old)) {
             return None;
         }
@@ -243,8 +250,10 @@ impl<'a> PathSearch<'a> {
             return false;
         }
         let before = inputs.len();
+        let variables = op.operands().iter().filter(|&&operand| func.as_const(operand).is_none());
+        let depth = depth.saturating_sub(variables.take(2).count().max(1) as u32);
         let known =
-            op.operands().iter().filter(|&&v| self.add_inputs(block, v, depth - 1, inputs)).count();
+            op.operands().iter().filter(|&&v| self.add_inputs(block, v, depth, inputs)).count();
         let one_is_enough = matches!(op, Op::Select(_) | Op::Binary(BinOp::And | BinOp::Or, _));
         let could_decide = known == op.operands().len() || one_is_enough && inputs.len() > before;
         if !could_decide {

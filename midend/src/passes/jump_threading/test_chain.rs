@@ -1,6 +1,6 @@
 //! Values that depend on one other value alone, such as `(zext x & 4) != 0`.
 
-use jib_ir::{Block, Edge, Function, Inst, Int, Op, Value, eval};
+use jib_ir::{Block, Const, Edge, Function, Inst, Int, Op, Value, eval};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -8,7 +8,7 @@ use crate::analysis::has_range;
 use crate::transform::tested_value;
 
 /// How many operations a chain may have.
-const MAX_STEPS: usize = 6;
+const MAX_STEPS: usize = 12;
 /// From this many cases on, a switch's are looked up in a table.
 const TABLE_CASES: usize = 16;
 
@@ -41,9 +41,9 @@ impl Chain {
     /// The result when the root is `input`, if that is a constant and gives no poison.
     pub(super) fn evaluate(&self, func: &Function, input: Value) -> Option<Int> {
         let mut steps = self.steps().filter(|&step| !matches!(func.op(step), Op::Freeze(_)));
-        steps.try_fold(func.as_int(input)?, |current, step| {
+        steps.try_fold(bits(func, input)?, |current, step| {
             let args: SmallVec<[Int; 2]> =
-                func.operands(step).iter().map(|&v| func.as_int(v).unwrap_or(current)).collect();
+                func.operands(step).iter().map(|&v| bits(func, v).unwrap_or(current)).collect();
             let (flags, width) = (func.flags(step.value()), func.ty(step.value()).bits());
             eval::apply(func.op(step), flags, width, &args)?.ok()
         })
@@ -93,9 +93,18 @@ impl TestChain {
     }
 }
 
-/// The only operand of an integer operation that is not a constant.
+fn bits(func: &Function, value: Value) -> Option<Int> {
+    let Const::Bits(bits) = func.as_const(value)? else { return None };
+    Some(bits)
+}
+
+/// The only operand that is not a constant, of an integer operation or of a comparison of floats.
 fn only_variable(func: &Function, inst: Inst) -> Option<Value> {
     let variable = match *func.op(inst) {
+        Op::Fcmp(_, [left, right]) => {
+            let is_on_phi = func.ty(left).is_float() && func.as_op(left).is_some_and(Op::is_phi);
+            return (is_on_phi && bits(func, right).is_some()).then_some(left);
+        }
         Op::Cast(_, operand) | Op::Unary(_, operand) | Op::Freeze(operand) => operand,
         Op::Binary(_, [left, right]) | Op::Icmp(_, [left, right]) => {
             match (func.as_int(left), func.as_int(right)) {
