@@ -45,8 +45,7 @@ fn a_program_that_llvm_has_optimised_keeps_its_checks() {
 #[test]
 fn the_ir_that_clang_writes_compiles() {
     let examples = root().join("examples");
-    for (example, level) in [("stack_machine", "-O0"), ("json_scan", "-O2"), ("tree_map", "-O1")]
-    {
+    for (example, level) in [("stack_machine", "-O0"), ("json_scan", "-O2"), ("tree_map", "-O1")] {
         let folder = Folder::with(&[]);
         let mut clang = tool("clang-22");
         clang.args([level, "-g", "-S", "-emit-llvm", "-fno-vectorize", "-fno-slp-vectorize"]);

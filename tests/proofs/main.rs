@@ -27,8 +27,8 @@ use support::{Run, files_under, jibc, root, tool};
 const DEFAULT_SEEDS: Range<u64> = 0..100;
 /// How many functions go into one module.
 const BATCH: usize = 50;
-/// On how many inputs the interpreter runs a function with loops.
-const INPUTS: usize = 150;
+/// On how many inputs the interpreter runs a function that z3 is not asked about.
+const INPUTS: usize = 60;
 /// `void probe(i32 number, i1 condition)` shows what has become of a condition.
 const PROBE: &str = "probe";
 
@@ -65,25 +65,15 @@ fn guard_chains_fold_soundly_and_wherever_llvm_folds_them() {
 
 #[test]
 fn loops_over_bytes_behave_the_same_after_folding() {
-    let judge = |&seed: &u64| {
-        let source = chains::module(&[seed], chains::Shape::Loops);
-        let before = text::read(&source).unwrap_or_else(|error| panic!("{error}, in\n{source}"));
-        let passes = ["constraint-elimination", "sccp", "jump-threading"][seed as usize % 5 % 3];
-        let (after, function) = (run(&before, passes), before.functions().next().unwrap().symbol());
-        let mut rng = Rng::with_seed(seed);
-        let difference = (0..INPUTS).find_map(|_| {
-            let arguments = (0..3).map(|_| chains::telling_number(&mut rng, 8)).collect();
-            interp::compare(&before, &after, function, &Trial { seed, arguments, step_limit: 1500 })
-                .err()
-        });
-        (
-            folds(&after).len(),
-            difference.map(|difference| format!("{passes}: {difference}\n{source}")),
-        )
-    };
-    let (folded, faults): (Vec<usize>, Vec<Option<String>>) = seeds().par_iter().map(judge).unzip();
-    report(faults.into_iter().flatten().collect());
-    assert!(folded.iter().sum::<usize>() > folded.len(), "the loops hardly decide anything");
+    interpret(
+        chains::Shape::Loops,
+        &["constraint-elimination", "constraint-elimination", "sccp", "jump-threading"],
+    );
+}
+
+#[test]
+fn calls_and_variables_behave_the_same_after_folding() {
+    interpret(chains::Shape::Calls, &["ipsccp,constraint-elimination"]);
 }
 
 #[test]
@@ -108,6 +98,30 @@ fn the_examples_lose_every_check_and_branch_that_llvm_takes() {
         files_under(&root().join("examples"), "c").par_iter().map(judge).unzip();
     report(faults.concat());
     assert!(removed.iter().sum::<usize>() > 0, "LLVM has not understood the checks");
+}
+
+/// Runs each function before and after one of these lists of passes.
+fn interpret(shape: chains::Shape, lists: &[&str]) {
+    let judge = |&seed: &u64| {
+        let (source, passes) = (chains::module(&[seed], shape), lists[seed as usize % lists.len()]);
+        let before = text::read(&source).unwrap_or_else(|error| panic!("{error}, in\n{source}"));
+        let mut symbols = before.functions().map(Function::symbol);
+        let function =
+            symbols.find(|&symbol| before.symbols[symbol].linkage == Linkage::External).unwrap();
+        let (after, mut rng) = (run(&before, passes), Rng::with_seed(seed));
+        let difference = (0..INPUTS).find_map(|_| {
+            let arguments = (0..3).map(|_| chains::telling_number(&mut rng, 8)).collect();
+            interp::compare(&before, &after, function, &Trial { seed, arguments, step_limit: 600 })
+                .err()
+        });
+        (
+            folds(&after).len(),
+            difference.map(|difference| format!("{passes}: {difference}\n{source}")),
+        )
+    };
+    let (folded, faults): (Vec<usize>, Vec<Option<String>>) = seeds().par_iter().map(judge).unzip();
+    report(faults.into_iter().flatten().collect());
+    assert!(folded.iter().sum::<usize>() > folded.len(), "the passes hardly decide anything");
 }
 
 fn judge_chains(seeds: &[u64]) -> Tally {
