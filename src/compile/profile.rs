@@ -1,9 +1,10 @@
 //! `-fprofile-generate` and `-fprofile-use`.
 
+use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use jib_frontend::syntax::{Diagnostic, Severity, Span};
 use jib_ir::Module;
 use jib_midend::Runner;
@@ -17,7 +18,13 @@ use crate::settings::Profiling;
 
 /// Reads a profile; an error names the file.
 pub fn read_profile(path: &Path) -> Result<Profile> {
-    let read = || anyhow::Ok(Profile::read(&std::fs::read(path)?)?);
+    let read = || match std::fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => bail!(
+            "{error}\n  a program that was built with -fprofile-generate writes it when it runs, \
+             and 'jibc pgo -fprofile-use' keeps it"
+        ),
+        bytes => Ok(Profile::read(&bytes?)?),
+    };
     read().with_context(|| format!("cannot read the profile '{}'", path.display()))
 }
 
