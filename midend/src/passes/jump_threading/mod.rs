@@ -177,7 +177,7 @@ fn apply(func: &mut Function, cx: &mut PassContext, findings: Findings, allowanc
     let Findings { certain, mut plans } = findings;
     let before = func.cfg_version();
     let has_counts = func.entry_count.is_some() && !plans.is_empty();
-    let mut flows = has_counts.then(|| EdgeFlows::new(cx.frequencies(func)));
+    let mut flows = has_counts.then(|| (EdgeFlows::new(cx.frequencies(func)), cx.cycles(func)));
     plan::fit_allowance(func, cx, &mut plans, allowance);
     let mut copied: EntitySet<Block> = EntitySet::new();
     let mut copies: Vec<Block> = Vec::new();
@@ -192,7 +192,10 @@ fn apply(func: &mut Function, cx: &mut PassContext, findings: Findings, allowanc
         }
         copied.extend(plan.copies().into_iter().map(|(node, _)| plan.nodes[node].block));
         match &mut flows {
-            Some(flows) => profile::move_counts(func, &plan, flows),
+            Some((flows, cycles)) => {
+                profile::respect_exits(func, &plan, cycles, flows);
+                profile::move_counts(func, &plan, flows);
+            }
             None => profile::pass_hint_back(func, &plan),
         }
         copies.extend(rewrite::carry_out(func, &plan));

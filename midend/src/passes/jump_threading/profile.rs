@@ -4,14 +4,64 @@ use std::iter::successors;
 
 use jib_ir::{Block, Edge, Function, Op};
 
-use super::plan::{Outcome, Plan};
-use crate::analysis::has_usable_weights;
+use super::plan::{Entry, Outcome, Plan};
+use crate::analysis::{Cycles, has_usable_weights};
 use crate::transform::{EdgeFlows, set_shares};
 
 /// Enough sweeps for the shares of the small loops that a path may contain.
 const SWEEPS: usize = 16;
 /// How many single predecessors are climbed to find the branch behind a path.
 const MAX_CLIMB: usize = 8;
+
+/// Makes the paths that surely leave a loop no more frequent than that exit. The exit's count is
+/// exact, whereas a path may start at a branch whose odds are a mean over other places, as those of
+/// an inlined or rotated loop are. Believing those would cut the loop short, and make it look cold.
+pub(super) fn respect_exits(
+    func: &mut Function,
+    plan: &Plan,
+    cycles: &Cycles,
+    flows: &mut EdgeFlows,
+) {
+    let Some(cycle) = cycles.innermost(plan.branch()) else { return };
+    let leaves = |&edge: &Edge| !cycles.contains(cycle, func.target(edge));
+    let Some(exit) = func.edges(plan.branch()).find(leaves) else { return };
+    let is_leaving = |entry: &&Entry| {
+        entry.outcome == Outcome::Takes(exit) && cycles.contains(cycle, entry.edge.from)
+    };
+    let (entries, arrivals) =
+        (plan.entries.iter().filter(is_leaving), chances_of_arriving(func, plan, flows));
+    let claimed: f64 =
+        entries.clone().map(|entry| flows.of(entry.edge) * arrivals[entry.node]).sum();
+    let available = flows.of(exit);
+    if available == 0.0 || claimed <= 2.0 * available {
+        return;
+    }
+    for entry in entries {
+        let way = way_from_cause(func, entry.edge);
+        let Some(&cause) = way.last().filter(|it| cycles.innermost(it.from) == Some(cycle)) else {
+            continue;
+        };
+        let total: f64 = func.edges(cause.from).map(|edge| flows.of(edge)).sum();
+        let (old, others) = (flows.of(cause), total - flows.of(cause));
+        if others > 0.0 {
+            // Half of the exit's flow stays with the original, which must not look dead either.
+            let new = old * available / claimed / 2.0;
+            for edge in func.edges(cause.from) {
+                flows.set(edge, flows.of(edge) * (total - new) / others);
+            }
+            way.iter().for_each(|&edge| flows.set(edge, new));
+            let shares: Vec<f64> = func.edges(cause.from).map(|edge| flows.of(edge)).collect();
+            set_shares(func, cause.from, &shares);
+        }
+    }
+}
+
+/// The edges back from `edge` to that of the branch which alone leads to it; none if there is none.
+fn way_from_cause(func: &Function, edge: Edge) -> Vec<Edge> {
+    let climb = || successors(Some(edge), |edge| func.single_pred(edge.from)).take(MAX_CLIMB);
+    let cause = climb().position(|edge| func.edges(edge.from).len() > 1);
+    climb().take(cause.map_or(0, |index| index + 1)).collect()
+}
 
 /// Takes the flow of a plan's paths off the originals, and reweighs the branch by what is left.
 /// Call it before the plan is carried out. The other blocks keep their odds, as do their copies.
@@ -80,9 +130,7 @@ pub(super) fn pass_hint_back(func: &mut Function, plan: &Plan) {
     for entry in plan.entries.iter().filter(|entry| entry.node == 0) {
         let Outcome::Takes(taken) = entry.outcome else { continue };
         let weight = u64::from(func.weight(taken).unwrap_or(0));
-        let mut climb =
-            successors(Some(entry.edge), |edge| func.single_pred(edge.from)).take(MAX_CLIMB);
-        let Some(cause) = climb.find(|edge| func.edges(edge.from).len() > 1) else { continue };
+        let Some(cause) = way_from_cause(func, entry.edge).pop() else { continue };
         let is_two_way = |block| matches!(func.op(func.terminator(block)), Op::Branch(_));
         if 2 * weight < total
             && is_two_way(branch)
