@@ -92,6 +92,9 @@ static WITHIN_FUNCTIONS: &[&Pass] = &[
     &sink::PASS,
     &jump_threading::dispatch::PASS,
     &block_layout::PASS,
+    &shape::COUNTERS,
+    &shape::PASS,
+    &spill::PASS,
 ];
 
 /// Takes checks out of loops, and then makes the most of the loops that are free of them.

@@ -74,16 +74,20 @@ impl Translator<'_> {
         let func = self.func;
         let edges = [Edge::new(block, 0), Edge::new(block, 1)];
         let rank = |edge: Edge| (!func.is_cold(func.target(edge)), func.weight(edge));
-        let mut likely = usize::from(rank(edges[1]) > rank(edges[0]));
-        let test = self.test(condition, likely == 0);
+        let likely = usize::from(rank(edges[1]) > rank(edges[0]));
+        // Code that is laid out already cannot come next.
+        let goes_back = self.started.contains(func.target(edges[likely]));
+        let test = self.test(condition, (likely == 0) != goes_back);
         // Not every comparison can be turned round.
-        likely = usize::from(!test.is_negated);
-        let (next, away) = (edges[likely], edges[1 - likely]);
+        let (next, away) =
+            if test.is_negated { (edges[0], edges[1]) } else { (edges[1], edges[0]) };
 
         let detours = [(away, next), (next, away)].map(|(edge, other)| {
             let is_rare = self.is_rare(edge, other);
-            let is_cold = is_rare || func.is_cold(block) || func.is_cold(func.target(edge));
-            self.needs_detour(edge, edge == away, is_rare).then(|| self.new_block(is_cold))
+            let is_cold =
+                is_rare && !goes_back || func.is_cold(block) || func.is_cold(func.target(edge));
+            self.needs_detour(edge, edge == away && !goes_back, is_rare)
+                .then(|| self.new_block(is_cold))
         });
         let [taken, fallen] = [(away, detours[0]), (next, detours[1])].map(|(edge, detour)| {
             detour.map_or_else(|| self.destination(edge), |detour| (detour, BlockArgs::new()))

@@ -21,11 +21,13 @@ mod values;
 mod vector;
 
 use cranelift_codegen::CodegenError;
-use cranelift_codegen::ir::{self as clif, InstBuilder};
-use cranelift_entity::SecondaryMap;
+use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext};
-use jib_ir::{Arch, Attributes, Block, Function, Inst, Loc, Module, Op, Type, Value};
+use jib_ir::{
+    Arch, Attributes, Block, CastOp, Function, Inst, Loc, Module, Op, Scalar, Type, Value,
+};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::address::STACK_ALIGNMENT;
@@ -68,6 +70,7 @@ pub(crate) fn translate(
         builder: FunctionBuilder::new(output, scratch),
         blocks: SecondaryMap::with_capacity(func.block_capacity()),
         values: SecondaryMap::with_capacity(func.value_capacity()),
+        started: EntitySet::new(),
         parts: Vec::new(),
         nearby_constants: FxHashMap::default(),
         frame: Frame::default(),
@@ -98,6 +101,8 @@ struct Translator<'a> {
     builder: FunctionBuilder<'a>,
     /// Where each block starts; checks split it into several.
     blocks: SecondaryMap<Block, PackedOption<clif::Block>>,
+    /// The blocks that the translation has reached.
+    started: EntitySet<Block>,
     values: SecondaryMap<Value, Lowered>,
     /// The registers of values that take several.
     parts: Vec<clif::Value>,
@@ -120,6 +125,7 @@ impl<'a> Translator<'a> {
         }
         for block in order {
             self.enter(self.blocks[block].unwrap());
+            self.started.insert(block);
             if block == func.entry() {
                 self.receive_arguments();
             }
@@ -151,6 +157,9 @@ impl<'a> Translator<'a> {
             Op::Unary(op, arg) => {
                 let arg = self.value(arg);
                 self.unary(op, ty.lane(), arg)
+            }
+            Op::Cast(CastOp::Bitcast, arg) if func.ty(arg) == ty => {
+                return self.copy_inst(inst, arg);
             }
             Op::Cast(op, arg) => {
                 let value = self.value(arg);
@@ -199,6 +208,41 @@ impl<'a> Translator<'a> {
             parts[0] = self.opaque(parts[0]);
         }
         self.define_parts(inst.value(), &parts);
+    }
+
+    /// A bit cast to the same type starts a live range of its own. That of a constant or of a
+    /// slot's address needs no instruction to tell it from the original.
+    fn copy_inst(&mut self, inst: Inst, arg: Value) {
+        let mut parts = self.parts(arg);
+        let is_computed = self.is_in_registers(arg);
+        let mut last = None;
+        for part in &mut parts {
+            let copy = match last {
+                Some((original, copy)) if original == *part => copy,
+                _ if is_computed => self.copied(*part),
+                _ => self.opaque(*part),
+            };
+            last = Some((std::mem::replace(part, copy), copy));
+        }
+        self.define_parts(inst.value(), &parts);
+    }
+
+    /// The same bits in another register, by an instruction that the allocator takes for arithmetic.
+    fn copied(&mut self, value: clif::Value) -> clif::Value {
+        let ty = self.type_of(value);
+        let copy = if ty.is_int() {
+            let (hidden, zero) = (self.opaque(value), self.int(ty, 0));
+            self.ins().iadd(hidden, zero)
+        } else {
+            // x86 overwrites the first operand, so that is the zero.
+            let zero = match ty {
+                types::F32 => self.scalar_constant(Scalar::F32, 0),
+                types::F64 => self.scalar_constant(Scalar::F64, 0),
+                _ => self.vector_constant(ty, [0; 16]),
+            };
+            self.ins().bor(zero, value)
+        };
+        self.opaque(copy)
     }
 
     /// The same register, which Cranelift's patterns cannot see through.

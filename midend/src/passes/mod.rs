@@ -20,8 +20,10 @@ pub(crate) mod loops;
 mod print;
 mod rewrites;
 pub(crate) mod sccp;
+pub(crate) mod shape;
 pub(crate) mod simplify_cfg;
 pub(crate) mod sink;
+pub(crate) mod spill;
 pub(crate) mod sroa;
 pub(crate) mod switches;
 pub(crate) mod tail_recursion;
@@ -111,8 +113,11 @@ pub static PASSES: &[&Pass] = &[
     &jump_threading::dispatch::PASS,
     &sccp::ACROSS_CALLS,
     &sccp::PASS,
+    &shape::PASS,
+    &shape::COUNTERS,
     &simplify_cfg::PASS,
     &sink::PASS,
+    &spill::PASS,
     &sroa::MEM2REG,
     &sroa::PASS,
     &print::CYCLES,

@@ -119,6 +119,7 @@ impl Translator<'_> {
                 return true;
             }
             _ if !ty.is_vector() => return false,
+            Op::Cast(CastOp::Bitcast, arg) if func.ty(arg) == ty => return false,
             Op::Load { address, volatile } => {
                 self.load_vector_inst(inst, address, volatile);
                 return true;

@@ -1,0 +1,92 @@
+//! Keeps values in stack slots wherever there are more of them than registers.
+//!
+//! ```text
+//! x = ...                       x = ...;  slot = x
+//! loop { no room for x }   =>   loop { ... }
+//! use(x)                        use(load slot)
+//! ```
+//!
+//! Cranelift's allocator knows neither how often a block runs nor that a slot is still valid, so
+//! where registers run out it stores and reloads on hot paths. This pass decides instead, after
+//! Braun and Hack, "Register Spilling and Live-Range Splitting for SSA-Form Programs" (2009), and
+//! leaves the allocator only the colouring. Its count of registers is an estimate: a wrong one costs
+//! time and nothing else. No pass that forwards stores may follow.
+
+mod code;
+mod liveness;
+mod plan;
+mod rewrite;
+mod variables;
+
+use jib_ir::{Arch, Function, Op};
+
+use self::code::{Class, Code};
+use self::liveness::Liveness;
+use self::variables::Variables;
+use super::Pass;
+use crate::analysis::Frequencies;
+use crate::{Event, PassContext, Threshold};
+
+pub(crate) const PASS: Pass =
+    Pass::function("spill", run).with_thresholds(&[SCRATCH, SAVE_PERCENT]);
+
+/// The integer registers that are left for constants, flags and operands in fixed places.
+const SCRATCH: Threshold = Threshold { name: "spill-scratch-registers", default: 1 };
+/// A callee-saved register costs a store and a load in each run of a function, so it pays only if
+/// the function makes this many calls in a hundred runs.
+const SAVE_PERCENT: Threshold = Threshold { name: "spill-save-percent", default: 75 };
+
+/// How many values of each [`Class`] fit into registers.
+#[derive(Clone, Copy)]
+struct Capacity {
+    anywhere: [usize; Class::COUNT],
+    across_calls: [usize; Class::COUNT],
+}
+
+fn run(func: &mut Function, cx: &mut PassContext) {
+    let folded = code::fold_operands(func);
+    let (dominators, frequencies) = (cx.dominators(func), cx.frequencies(func));
+    let code = Code::new(func, &folded, dominators.reverse_postorder());
+    let Some(liveness) = Liveness::new(func, &code, &frequencies) else { return };
+    let variables = Variables::new(func, &code, &liveness, &frequencies);
+    let capacity = capacity(func, cx, &code, &frequencies);
+    let plan = plan::make(&plan::Facts {
+        func,
+        code: &code,
+        liveness: &liveness,
+        variables: &variables,
+        frequencies: &frequencies,
+        capacity,
+    });
+    if !plan.transfers.is_empty()
+        && cx.permit(Event::Other("functions with spills"), Default::default())
+    {
+        rewrite::apply(func, cx, &plan, &variables, &frequencies);
+    }
+}
+
+fn capacity(func: &Function, cx: &PassContext, code: &Code, frequencies: &Frequencies) -> Capacity {
+    // Cranelift takes a call to change all floating-point registers, on both targets.
+    let (integers, floats, callee_saved) = match cx.module.arch {
+        Arch::X86_64 => (14usize, 15, 5),
+        Arch::Aarch64 => (26, 31, 10),
+    };
+    let has_sequel = |step: &&code::Step| {
+        step.is_call
+            && func
+                .next_inst(step.inst)
+                .is_some_and(|next| !matches!(func.op(next), Op::Return(_) | Op::Unreachable))
+    };
+    let calls: f64 = code
+        .steps
+        .iter()
+        .filter(has_sequel)
+        .map(|step| frequencies.block(func.block_of(step.inst)))
+        .sum();
+    let integers = integers.saturating_sub(cx.threshold(SCRATCH) as usize);
+    let is_saving_worth = 100.0 * calls >= cx.threshold(SAVE_PERCENT).into();
+    Capacity {
+        anywhere: [integers, floats],
+        across_calls: [if is_saving_worth { callee_saved.min(integers) } else { 0 }, 0],
+    }
+}
