@@ -53,6 +53,7 @@ pub(crate) static BEFORE_CALLERS: &[&Pass] = &[
     &instcombine::PASS,
     &dce::AGGRESSIVE,
     &simplify_cfg::PASS,
+    &if_conversion::PLAIN_CHOICES,
     &tail_recursion::PASS,
 ];
 
@@ -92,8 +93,8 @@ static WITHIN_FUNCTIONS: &[&Pass] = &[
     &sink::PASS,
     &jump_threading::dispatch::PASS,
     &block_layout::PASS,
-    &shape::COUNTERS,
-    &shape::PASS,
+    &shape::counters::PASS,
+    &shape::invariants::PASS,
     &spill::PASS,
 ];
 
@@ -123,7 +124,8 @@ static LOOPS: Pass = Pass::function("loops", |func, cx| {
     cx.run_then(func, &[&loops::split::PASS], reconsider);
     cx.run(func, &[&loops::rotate::PASS, &simplify_cfg::PASS, &loops::licm::PASS]);
     cx.run_then(func, &[&loops::unswitch::PASS], tidy);
-    cx.run(func, &[&instcombine::PASS, &simplify_cfg::PASS, &loops::idiom::PASS]);
+    cx.run(func, &[&instcombine::PASS, &simplify_cfg::PASS]);
+    cx.run(func, &[&loops::idiom::PASS, &loops::bit_count::PASS]);
     cx.run_then(
         func,
         &[&loops::vectorize::PASS, &loops::carry::PASS],
@@ -138,8 +140,12 @@ static EARLY_THREADING: Pass = Pass::function("early-threading", |func, cx| {
 
 /// Removes the branches that no loop pass needs any more.
 static LAST_BRANCHES: Pass = Pass::function("last-branches", |func, cx| {
-    cx.run_then(func, &[&jump_threading::PASS], &[&instcombine::PASS]);
-    cx.run_then(func, &[&if_conversion::PASS], &[&instcombine::PASS]);
+    // Threading would part the two ways of a branch that is better off as a select.
+    let convert: &[&Pass] = &[&if_conversion::PASS];
+    cx.run_then(func, convert, &[&instcombine::PASS]);
+    if cx.run_then(func, &[&jump_threading::PASS], &[&instcombine::PASS]) {
+        cx.run_then(func, convert, &[&instcombine::PASS]);
+    }
     cx.run(func, &[&switches::PEEL]);
 });
 

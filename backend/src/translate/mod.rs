@@ -21,13 +21,11 @@ mod values;
 mod vector;
 
 use cranelift_codegen::CodegenError;
-use cranelift_codegen::ir::{self as clif, InstBuilder, types};
+use cranelift_codegen::ir::{self as clif, InstBuilder};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext};
-use jib_ir::{
-    Arch, Attributes, Block, CastOp, Function, Inst, Loc, Module, Op, Scalar, Type, Value,
-};
+use jib_ir::{Arch, Attributes, Block, Function, Inst, Loc, Module, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::address::STACK_ALIGNMENT;
@@ -158,9 +156,6 @@ impl<'a> Translator<'a> {
                 let arg = self.value(arg);
                 self.unary(op, ty.lane(), arg)
             }
-            Op::Cast(CastOp::Bitcast, arg) if func.ty(arg) == ty => {
-                return self.copy_inst(inst, arg);
-            }
             Op::Cast(op, arg) => {
                 let value = self.value(arg);
                 self.cast(op, func.ty(arg).lane(), ty.lane(), value)
@@ -208,41 +203,6 @@ impl<'a> Translator<'a> {
             parts[0] = self.opaque(parts[0]);
         }
         self.define_parts(inst.value(), &parts);
-    }
-
-    /// A bit cast to the same type starts a live range of its own. That of a constant or of a
-    /// slot's address needs no instruction to tell it from the original.
-    fn copy_inst(&mut self, inst: Inst, arg: Value) {
-        let mut parts = self.parts(arg);
-        let is_computed = self.is_in_registers(arg);
-        let mut last = None;
-        for part in &mut parts {
-            let copy = match last {
-                Some((original, copy)) if original == *part => copy,
-                _ if is_computed => self.copied(*part),
-                _ => self.opaque(*part),
-            };
-            last = Some((std::mem::replace(part, copy), copy));
-        }
-        self.define_parts(inst.value(), &parts);
-    }
-
-    /// The same bits in another register, by an instruction that the allocator takes for arithmetic.
-    fn copied(&mut self, value: clif::Value) -> clif::Value {
-        let ty = self.type_of(value);
-        let copy = if ty.is_int() {
-            let (hidden, zero) = (self.opaque(value), self.int(ty, 0));
-            self.ins().iadd(hidden, zero)
-        } else {
-            // x86 overwrites the first operand, so that is the zero.
-            let zero = match ty {
-                types::F32 => self.scalar_constant(Scalar::F32, 0),
-                types::F64 => self.scalar_constant(Scalar::F64, 0),
-                _ => self.vector_constant(ty, [0; 16]),
-            };
-            self.ins().bor(zero, value)
-        };
-        self.opaque(copy)
     }
 
     /// The same register, which Cranelift's patterns cannot see through.

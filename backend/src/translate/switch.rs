@@ -9,7 +9,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, JumpTableData, types};
 use jib_ir::{Block, Edge, Int, Op, Value, Values};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Translator;
 
@@ -17,8 +17,10 @@ use super::Translator;
 const MIN_TABLE_RANGES: usize = 5;
 /// A table may have this many entries for each range that it serves.
 const MAX_ENTRIES_PER_RANGE: u128 = 10;
-/// With fewer ranges for one target than this, comparing is faster than testing a bit.
-const MIN_BIT_TEST_RANGES: usize = 3;
+/// With fewer ranges than this for one, two or three targets, comparing beats testing bits.
+const MIN_BIT_TEST_RANGES: [usize; 3] = [3, 4, 5];
+/// A default that takes more than one run in this many is not reached by an indirect jump.
+const FREQUENT_DEFAULT: u64 = 8;
 /// Up to this many leaves are tried one after another, the likeliest first.
 const MAX_CHAIN: usize = 3;
 
@@ -40,6 +42,7 @@ struct Switch {
     /// Whether no other value than the cases can come.
     is_exhaustive: bool,
     is_cold: bool,
+    is_default_frequent: bool,
 }
 
 impl Translator<'_> {
@@ -54,12 +57,19 @@ impl Translator<'_> {
         let is_exhaustive = func
             .first_inst(func.target(Edge::new(block, 0)))
             .is_some_and(|first| *func.op(first) == Op::Unreachable);
-        let switch =
-            Switch { operand, default: targets[0], is_exhaustive, is_cold: func.is_cold(block) };
+        let weight = |edge: Edge| u64::from(func.weight(edge).unwrap_or(0));
+        let total: u64 = func.edges(block).map(weight).sum();
+        let switch = Switch {
+            operand,
+            default: targets[0],
+            is_exhaustive,
+            is_cold: func.is_cold(block),
+            is_default_frequent: weight(Edge::new(block, 0)) * FREQUENT_DEFAULT > total,
+        };
 
         let ranges = (1..).zip(cases).map(|(index, case)| {
             let low = if case.width() < 32 { case.unsigned() as i128 } else { case.signed() };
-            let weight = u64::from(func.weight(Edge::new(block, index)).unwrap_or(0)) + 1;
+            let weight = weight(Edge::new(block, index)) + 1;
             Range { low, high: low, target: targets[index as usize], weight }
         });
         let ranges = merge(ranges.filter(|range| range.target != switch.default).collect());
@@ -142,7 +152,9 @@ impl Translator<'_> {
         }
         // A jump table has a bound of its own, but takes 32 bits only, and reaches `outside` by
         // an indirect jump.
-        let is_bounded = self.type_of(index) == types::I32 && outside == switch.default;
+        let is_bounded = self.type_of(index) == types::I32
+            && outside == switch.default
+            && !switch.is_default_frequent;
         if fits_bit_test(leaf) || !is_bounded {
             let inside = self.new_block(switch.is_cold);
             let misses = self.compare_with(IntCC::UnsignedGreaterThan, index, span as i128);
@@ -157,12 +169,25 @@ impl Translator<'_> {
     }
 
     fn bit_test(&mut self, switch: &Switch, leaf: Leaf, index: clif::Value) {
-        let cases = leaf.iter().flat_map(|range| range.low..=range.high);
-        let mask = cases.fold(0, |mask, case| mask | 1 << (case - leaf[0].low));
-        let (mask, one) = (self.int(types::I64, mask), self.int(types::I64, 1));
-        let bit = self.ins().ishl(one, index);
-        let matches = self.ins().band(mask, bit);
-        self.ins().brif(matches, leaf[0].target, &[], switch.default, &[]);
+        let mut masks: FxHashMap<clif::Block, (u64, i128)> = FxHashMap::default();
+        for range in leaf {
+            let (weight, mask) = masks.entry(range.target).or_default();
+            *weight += range.weight;
+            (range.low..=range.high).for_each(|case| *mask |= 1 << (case - leaf[0].low));
+        }
+        let mut masks: Vec<_> = masks.into_iter().collect();
+        masks.sort_by_key(|&(target, (weight, _))| (std::cmp::Reverse(weight), target));
+        for (rank, &(target, (_, mask))) in masks.iter().enumerate() {
+            let is_last = rank + 1 == masks.len();
+            let rest = if is_last { switch.default } else { self.new_block(switch.is_cold) };
+            let (mask, one) = (self.int(types::I64, mask), self.int(types::I64, 1));
+            let bit = self.ins().ishl(one, index);
+            let matches = self.ins().band(mask, bit);
+            self.ins().brif(matches, target, &[], rest, &[]);
+            if !is_last {
+                self.enter(rest);
+            }
+        }
     }
 
     fn jump_table(&mut self, switch: &Switch, leaf: Leaf, index: clif::Value) {
@@ -216,9 +241,11 @@ fn leaves(mut ranges: &[Range]) -> Vec<Leaf<'_>> {
 }
 
 fn fits_bit_test(leaf: Leaf) -> bool {
-    leaf.len() >= MIN_BIT_TEST_RANGES
-        && span(leaf) < 64
-        && leaf.iter().all(|range| range.target == leaf[0].target)
+    if span(leaf) >= 64 {
+        return false;
+    }
+    let targets: FxHashSet<clif::Block> = leaf.iter().map(|range| range.target).collect();
+    MIN_BIT_TEST_RANGES.get(targets.len() - 1).is_some_and(|&least| leaf.len() >= least)
 }
 
 /// The distance from the first case to the last.

@@ -3,8 +3,11 @@
 //! C reserves these names, so a declaration can mean nothing else. A module that defines one of
 //! them is taken at its word, and `-fno-builtin` turns the pass off.
 
+use std::sync::Arc;
+
 use jib_ir::{
-    ArgumentSet, Attributes, Effects, Function, Inst, Linkage, Module, Op, Reach, Type, Value,
+    ArgumentSet, Attributes, BinOp, Builder, Effects, Flags, Function, Inst, IntPred, Linkage,
+    Module, Op, Reach, Signature, SymbolData, Type, Value,
 };
 
 use super::Pass;
@@ -55,6 +58,8 @@ const EXACT_MATH: &[&str] =
 fn run(module: &mut Module, runner: &mut Runner) {
     let has_own_heap =
         module.symbols.find("malloc").is_some_and(|malloc| module.is_defined(malloc));
+    supply_case_mapping(module, "tolower", "__ctype_tolower_loc");
+    supply_case_mapping(module, "toupper", "__ctype_toupper_loc");
     for symbol in module.symbols.keys() {
         let data = &module.symbols[symbol];
         let is_declaration = match data.linkage {
@@ -72,6 +77,44 @@ fn run(module: &mut Module, runner: &mut Runner) {
             data.attributes |= attributes | Attributes::LIBRARY;
         }
     }
+}
+
+/// Gives `tolower` or `toupper` the body that it has in glibc, for the inliner: a look-up in the
+/// table of the thread's locale, which has an entry for each `char` and `unsigned char`.
+fn supply_case_mapping(module: &mut Module, name: &str, table_name: &str) {
+    let Some(symbol) = module.symbols.find(name) else { return };
+    let signature = Arc::new(Signature::new(&[Type::I32], Type::I32));
+    let data = &module.symbols[symbol];
+    if module.is_defined(symbol)
+        || data.linkage != Linkage::External
+        || data.signature() != Some(&signature)
+    {
+        return;
+    }
+    let finder = Arc::new(Signature::new(&[], Type::PTR));
+    let table = module.symbols.find(table_name).unwrap_or_else(|| {
+        module.symbols.add(table_name, SymbolData::function(finder.clone(), Linkage::External))
+    });
+    let mut func = Function::new(symbol, signature);
+    let (entry, table) = (func.entry(), func.address_of(table));
+    let character = func.params().next().expect("it has a parameter");
+    let [look_up, pass_on] = [func.add_block(), func.add_block()];
+    let mut b = Builder::at_end(&mut func, entry);
+    let rank = b.binary_imm(BinOp::Add, character, 128);
+    let is_listed = b.icmp_imm(IntPred::Ult, rank, 384);
+    b.branch(is_listed, look_up, pass_on);
+    b.func.set_weights(entry, &[2000, 1]);
+    b.switch_to(look_up);
+    let (table, index) = (b.call(table, finder, &[]), b.resize(character, Type::I64, true));
+    let table = b.load(Type::PTR, table);
+    let entry = b.ptr_add(table, index, 4, Flags::empty());
+    let mapped = b.load(Type::I32, entry);
+    b.ret(Some(mapped));
+    b.switch_to(pass_on);
+    b.ret(Some(character));
+    module.symbols[symbol].linkage = Linkage::AvailableExternally;
+    module.symbols[symbol].attributes |= Attributes::ALWAYS_INLINE;
+    module.define(func);
 }
 
 /// Whether a function of the C library is known by this name. Each of those returns exactly once.

@@ -119,7 +119,6 @@ impl Translator<'_> {
                 return true;
             }
             _ if !ty.is_vector() => return false,
-            Op::Cast(CastOp::Bitcast, arg) if func.ty(arg) == ty => return false,
             Op::Load { address, volatile } => {
                 self.load_vector_inst(inst, address, volatile);
                 return true;

@@ -9,7 +9,7 @@
 
 use jib_ir::{BinOp, Block, Builder, Edge, Function, Inst, Int, IntPred, Op, Value};
 
-use super::miss_rate;
+use super::odds::miss_rate;
 use crate::analysis::has_usable_weights;
 use crate::pattern::Pattern;
 use crate::transform::{are_edges_alike, set_shares};

@@ -6,21 +6,23 @@
 //! ```
 //!
 //! Sound because only what cannot fail is run needlessly, and a select passes on no poison from
-//! the arm that it does not choose. A check cannot be speculated, but an arithmetic one can be
-//! given a neutral operand when its arm is not taken: it then fails exactly when it would have.
+//! the arm that it does not choose. When its arm is not taken, a check gets operands that pass, so
+//! it fails exactly when it would have, and a load or a store gets the address of a dummy slot.
 
 mod common_code;
 mod conditions;
 mod diamond;
+mod odds;
 mod speculation;
 
 use cranelift_entity::EntitySet;
-use jib_ir::{Arch, Block, Edge, Function, Inst, Op, Value};
+use jib_ir::{Arch, Block, Function, Inst, Op, Value};
 
 use super::simplify_cfg;
-use crate::analysis::{Cycle, Frequencies, has_usable_weights};
+use crate::analysis::Cycle;
 use crate::{Event, Pass, PassContext, Threshold};
 use diamond::Diamond;
+use odds::Odds;
 use speculation::Speculation;
 
 pub(crate) const PASS: Pass =
@@ -29,15 +31,14 @@ pub(crate) const PASS: Pass =
 /// branches that keep a loop's body from being one block.
 pub(crate) const BEFORE_LOOPS: Pass =
     Pass::function("early-if-conversion", |func, cx| run(func, cx, Stage::BeforeLoops));
+/// The variant that takes only minima, maxima and the like, before threading can scatter them.
+pub(crate) const PLAIN_CHOICES: Pass =
+    Pass::function("plain-if-conversion", |func, cx| run(func, cx, Stage::First));
 
 const NAME: &str = "if-conversion";
 const THRESHOLDS: &[Threshold] = &[MISS_COST];
-/// What a mispredicted branch costs, in simple instructions: some 15 cycles at two for each.
-const MISS_COST: Threshold = Threshold { name: "if-conversion-miss-cost", default: 28 };
-/// How often a branch without a profile is taken to be mispredicted.
-const GUESSED_MISS_RATE: f64 = 0.16;
-/// Predictors learn patterns, so only this part of a branch's rarer outcomes are missed.
-const MISSED_SHARE: f64 = 0.8;
+/// What a mispredicted branch costs, in simple instructions: some 16 cycles at three for each.
+const MISS_COST: Threshold = Threshold { name: "if-conversion-miss-cost", default: 48 };
 /// How much needless work a loop may get for the sake of a straight body.
 const STRAIGHTENING_COST: f64 = 8.0;
 /// A branch that goes one way this seldom stays, even in a loop that could be straightened.
@@ -47,6 +48,7 @@ const MAX_LOOP_BLOCKS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
+    First,
     BeforeLoops,
     Last,
 }
@@ -58,10 +60,10 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
         return;
     }
     let before = func.cfg_version();
-    let frequencies = cx.frequencies(func);
+    let estimates = (stage != Stage::First).then(|| (cx.frequencies(func), cx.cycles(func)));
     let straightened = match stage {
         Stage::BeforeLoops => blocks_of_simple_loops(func, cx),
-        Stage::Last => EntitySet::new(),
+        Stage::First | Stage::Last => EntitySet::new(),
     };
     // Inner branches come first, and make their outer ones convertible.
     for block in func.reverse_postorder().into_iter().rev() {
@@ -69,18 +71,20 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
         {
             continue;
         }
-        conditions::merge(func, cx, block, stage == Stage::Last);
+        if stage != Stage::First {
+            conditions::merge(func, cx, block, stage == Stage::Last);
+        }
         let Some(diamond) = Diamond::at(func, block) else { continue };
         common_code::share(func, cx, &diamond);
         let Some(speculation) = Speculation::plan(func, cx.module, &diamond) else { continue };
-        let odds = Odds::of(func, &frequencies, block);
-        let pays = match stage {
-            _ if speculation.is_plain_choice(func, &diamond) => true,
-            Stage::BeforeLoops => {
-                straightened.contains(block) && straightening_pays(&speculation, odds)
-            }
-            Stage::Last => select_pays(func, cx, &diamond, &speculation, odds),
-        };
+        let pays = speculation.is_plain_choice(func, &diamond)
+            || estimates.as_ref().is_some_and(|(frequencies, cycles)| {
+                let odds = Odds::of(func, frequencies, cycles, &diamond);
+                match stage {
+                    Stage::Last => select_pays(func, cx, &diamond, &speculation, odds),
+                    _ => straightened.contains(block) && straightening_pays(&speculation, odds),
+                }
+            });
         if pays
             && cx.permit(Event::Other("branches made selects"), func.loc(func.terminator(block)))
         {
@@ -90,33 +94,6 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
     if func.cfg_version() != before {
         simplify_cfg::tidy(func, cx);
     }
-}
-
-/// How a branch behaves.
-#[derive(Clone, Copy)]
-struct Odds {
-    /// The chance of edge 0.
-    taken: f64,
-    /// The part of its runs that a processor mispredicts.
-    miss_rate: f64,
-}
-
-impl Odds {
-    fn of(func: &Function, frequencies: &Frequencies, block: Block) -> Self {
-        let weights =
-            [0, 1].map(|index| f64::from(func.weight(Edge::new(block, index)).unwrap_or(0)));
-        if has_usable_weights(func, block) {
-            let taken = weights[0] / (weights[0] + weights[1]);
-            return Self { taken, miss_rate: miss_rate(taken) };
-        }
-        let taken = frequencies.probability(Edge::new(block, 0));
-        Self { taken, miss_rate: miss_rate(taken).min(GUESSED_MISS_RATE) }
-    }
-}
-
-/// How often a branch with this chance of going one way is mispredicted.
-fn miss_rate(chance: f64) -> f64 {
-    chance.min(1.0 - chance) * MISSED_SHARE
 }
 
 fn select_pays(
@@ -139,7 +116,9 @@ fn select_pays(
 }
 
 fn straightening_pays(speculation: &Speculation, odds: Odds) -> bool {
-    odds.taken.min(1.0 - odds.taken) >= RARE && speculation.waste(odds.taken) <= STRAIGHTENING_COST
+    odds.taken.min(1.0 - odds.taken) >= RARE
+        && !speculation.obscures()
+        && speculation.waste(odds.taken) <= STRAIGHTENING_COST
 }
 
 /// The blocks of the small innermost loops that make no call and have one way out.

@@ -1,7 +1,8 @@
 //! Decides whether both arms of a diamond can run unconditionally, and makes them.
 
 use jib_ir::{
-    BinOp, Builder, CheckKind, Edge, Function, Inst, Int, IntPred, Module, Op, Type, Value,
+    BinOp, Builder, CheckKind, CheckTest, Edge, Function, Inst, Int, IntPred, Module, Op, Type,
+    Value,
 };
 use smallvec::SmallVec;
 
@@ -12,16 +13,19 @@ use crate::pattern::Pattern;
 use crate::transform::remove_trivial_phis;
 
 /// An arm with more instructions than this is not looked at.
-const MAX_ARM_INSTS: usize = 16;
+const MAX_ARM_INSTS: usize = 20;
 /// How far back the head is searched for an access that shows an address to be safe.
 const MAX_SCAN: usize = 24;
+
+/// The size of the slot that redirected accesses go to, which is that of the largest scalar.
+const DUMMY_BYTES: u64 = 16;
 
 /// How each instruction of the arms is made safe to run on both ways.
 pub(super) struct Speculation {
     steps: [SmallVec<[Step; 4]>; 2],
     /// The cost of each arm's own work.
     costs: [u32; 2],
-    /// The number of selects that are needed.
+    /// The instructions that choosing takes.
     selects: u32,
 }
 
@@ -35,6 +39,22 @@ enum Step {
     Neutralize { check: Inst, operation: Inst, operand: usize, neutral: i128 },
     /// The store writes `old` again on the other way; the head has just stored that there.
     Restore { store: Inst, old: Value },
+    /// The load or store goes to a dummy slot on the other way.
+    Redirect(Inst),
+    /// The check gets operands that pass it on the other way, where these are given.
+    Disarm { check: Inst, passing: [Option<i128>; 2] },
+}
+
+impl Step {
+    /// The instructions that it adds.
+    fn overhead(self) -> u32 {
+        match self {
+            Self::Move(_) | Self::Drop(_) => 0,
+            Self::Neutralize { .. } | Self::Restore { .. } => 1,
+            Self::Redirect(_) => 3,
+            Self::Disarm { passing, .. } => 2 * passing.iter().flatten().count() as u32,
+        }
+    }
 }
 
 impl Speculation {
@@ -45,18 +65,24 @@ impl Speculation {
             for inst in insts.by_ref().take(MAX_ARM_INSTS) {
                 let step = plan_step(func, module, diamond, side, inst)?;
                 plan.steps[side].push(step);
-                plan.costs[side] += cost::latency(func, inst).min(cost::size(func, inst) * 8);
-                plan.selects +=
-                    u32::from(matches!(step, Step::Neutralize { .. } | Step::Restore { .. }));
+                // Needless loads overlap, unless their results are chosen.
+                let most = if func.op(inst).may_read() { 2 } else { cost::size(func, inst) * 8 };
+                plan.costs[side] += cost::latency(func, inst).min(most);
             }
             if insts.next().is_some() {
                 return None;
             }
         }
-        let stores =
-            plan.steps.iter().flatten().filter(|step| matches!(step, Step::Restore { .. }));
-        if stores.count() > 1 {
-            return None;
+        // A restored value could overwrite what another store has written.
+        let insts = diamond.arms.iter().flat_map(|arm| arm.insts(func));
+        let has_several_stores = insts.filter(|&inst| func.op(inst).may_write()).count() > 1;
+        for step in plan.steps.iter_mut().flatten() {
+            if let Step::Restore { store, .. } = *step
+                && has_several_stores
+            {
+                *step = Step::Redirect(store);
+            }
+            plan.selects += step.overhead();
         }
         for (phi, inputs) in diamond.choices(func) {
             let Type::Scalar(lane) = func.ty(phi.value()) else { return None };
@@ -75,6 +101,13 @@ impl Speculation {
         first * (1.0 - taken) + second * taken + f64::from(self.selects)
     }
 
+    /// Whether addresses or checks would come to depend on the condition, which hides them from
+    /// every later analysis.
+    pub(super) fn obscures(&self) -> bool {
+        let obscures = |step: &Step| matches!(step, Step::Redirect(_) | Step::Disarm { .. });
+        self.steps.iter().flatten().any(obscures)
+    }
+
     /// Whether the diamond is a minimum, a maximum or an absolute value: it picks between the
     /// operands of its comparison, or between one of them and its negation.
     pub(super) fn is_plain_choice(&self, func: &Function, diamond: &Diamond) -> bool {
@@ -89,10 +122,19 @@ impl Speculation {
                 || func.as_negation(value) == Some(compared[0])
                 || bounds.is_some_and(|(a, b)| a.signed().abs_diff(b.signed()) == 1)
         };
-        let is_plain = |(_, inputs): (Inst, [Value; 2])| {
-            inputs.contains(&compared[0]) && inputs.into_iter().all(is_compared)
+        // The inner half of a clamp has become a select, or a minimum or a maximum.
+        let is_variable = |value: Value| match func.as_op(value) {
+            Some(Op::Binary(BinOp::SMin | BinOp::SMax | BinOp::UMin | BinOp::UMax, operands)) => {
+                operands.contains(&compared[0])
+            }
+            Some(Op::Select([_, arms @ ..])) => arms.contains(&compared[0]),
+            _ => false,
+        } || value == compared[0];
+        let is_plain = |(_, [a, b]): (Inst, [Value; 2])| {
+            is_variable(a) && is_compared(b) || is_variable(b) && is_compared(a)
         };
         self.selects <= 1
+            && !self.obscures()
             && self.costs[0] + self.costs[1] <= 3
             && diamond.choices(func).all(is_plain)
     }
@@ -113,8 +155,9 @@ impl Speculation {
         let merges: Vec<(Inst, [Value; 2], Option<Value>)> = (diamond.choices(func))
             .map(|(phi, inputs)| (phi, inputs, self.merged_by_itself(func, inputs)))
             .collect();
+        let mut dummies = [None; 2];
         for (side, steps) in self.steps.iter().enumerate() {
-            steps.iter().for_each(|&step| speculate(func, diamond, side, step, branch));
+            steps.iter().for_each(|&step| speculate(func, diamond, side, step, &mut dummies));
         }
         let kept = diamond.arms[0].last;
         for (phi, [if_true, if_false], merged) in merges {
@@ -147,7 +190,7 @@ fn plan_step(
             let ty = func.ty(inst.value());
             let is_safe = is_readable(func, module, address, ty.bytes())
                 || is_accessed_in_head(func, diamond, address, ty);
-            is_safe.then_some(Step::Move(inst))
+            if is_safe { Some(Step::Move(inst)) } else { redirect(inst, ty) }
         }
         Op::Store { args: [address, value], volatile: false } => {
             // The arm that is moved second would read what the first has stored.
@@ -155,18 +198,35 @@ fn plan_step(
                 .insts(func)
                 .take(MAX_ARM_INSTS + 1)
                 .any(|i| func.op(i).may_read());
-            let old = last_stored_in_head(func, diamond, address).filter(|_| !other_reads)?;
-            (func.ty(old) == func.ty(value) && matches!(func.ty(old), Type::Scalar(_)))
-                .then_some(Step::Restore { store: inst, old })
+            let redirected = redirect(inst, func.ty(value))?;
+            let old = last_stored_in_head(func, diamond, address)
+                .filter(|&old| !other_reads && func.ty(old) == func.ty(value));
+            Some(old.map_or(redirected, |old| Step::Restore { store: inst, old }))
         }
         Op::Check(CheckKind::Neg, [_, operand])
             if is_taken_for_most_negative(func, diamond, side, operand) =>
         {
             Some(Step::Move(inst))
         }
-        Op::Check(kind, args) => neutralize(func, diamond, side, inst, kind, args),
+        Op::Check(kind, args) => neutralize(func, diamond, side, inst, kind, args)
+            .or_else(|| disarm(func, inst, kind, args)),
         _ => func.is_speculatable(inst).then_some(Step::Move(inst)),
     }
+}
+
+fn redirect(access: Inst, ty: Type) -> Option<Step> {
+    matches!(ty, Type::Scalar(_)).then_some(Step::Redirect(access))
+}
+
+fn disarm(func: &Function, check: Inst, kind: CheckKind, [_, second]: [Value; 2]) -> Option<Step> {
+    let is_positive = func.as_int(second).is_some_and(|constant| constant.signed() > 0);
+    let passing = match kind.test() {
+        CheckTest::Holds(IntPred::Ult | IntPred::Ule) | CheckTest::Fits(_) => {
+            [Some(0), (!is_positive).then_some(1)]
+        }
+        CheckTest::Holds(_) | CheckTest::QuotientFits => return None,
+    };
+    (func.ty(second).bits() > 1).then_some(Step::Disarm { check, passing })
 }
 
 /// The head's last instructions, as far back as no call may have freed memory.
@@ -219,6 +279,8 @@ fn neutralize(
     let (op, neutral) = match kind {
         CheckKind::Add => (BinOp::Add, 0),
         CheckKind::Sub | CheckKind::Neg => (BinOp::Sub, 0),
+        // A product with a constant is cheap to test and to compute, and would not stay so.
+        CheckKind::Mul if args.iter().any(|&factor| func.as_int(factor).is_some()) => return None,
         CheckKind::Mul | CheckKind::PromotedMul => (BinOp::Mul, 1),
         _ => return None,
     };
@@ -232,7 +294,14 @@ fn neutralize(
 }
 
 /// Moves one instruction of an arm to before the branch.
-fn speculate(func: &mut Function, diamond: &Diamond, side: usize, step: Step, branch: Inst) {
+fn speculate(
+    func: &mut Function,
+    diamond: &Diamond,
+    side: usize,
+    step: Step,
+    dummies: &mut [Option<Value>; 2],
+) {
+    let branch = func.terminator(diamond.head);
     let on_own_way = |func: &mut Function, own: Value, other: Value| {
         let [if_true, if_false] = if side == 0 { [own, other] } else { [other, own] };
         Builder::before(func, branch).select(diamond.condition, if_true, if_false)
@@ -244,6 +313,26 @@ fn speculate(func: &mut Function, diamond: &Diamond, side: usize, step: Step, br
             let value = on_own_way(func, func.operands(store)[1], old);
             func.set_operand(store, 1, value);
             func.move_before(store, branch);
+        }
+        Step::Redirect(access) => {
+            // A load from the slot that stores go to would have to wait for them.
+            let dummy = &mut dummies[usize::from(func.op(access).may_write())];
+            let dummy =
+                *dummy.get_or_insert_with(|| func.add_alloca(DUMMY_BYTES, DUMMY_BYTES as u32));
+            let address = on_own_way(func, func.operands(access)[0], dummy);
+            func.set_operand(access, 0, address);
+            func.move_before(access, branch);
+        }
+        Step::Disarm { check, passing } => {
+            for (index, passing) in passing.into_iter().enumerate() {
+                let operand = func.operands(check)[index];
+                if let Some(passing) = passing {
+                    let passing = func.int(func.ty(operand), passing);
+                    let operand = on_own_way(func, operand, passing);
+                    func.set_operand(check, index, operand);
+                }
+            }
+            func.move_before(check, branch);
         }
         Step::Neutralize { check, operation, operand, neutral } => {
             let (changed, mut kept) =

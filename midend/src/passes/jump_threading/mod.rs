@@ -75,6 +75,9 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
     let mut seen_version = None;
     let mut dominators = cx.cached::<Dominators>(func);
     simplify_cfg::tidy(func, cx);
+    if stage == Stage::Last {
+        thread_switches_in_loops(func, cx, &mut allowance);
+    }
     for _ in 0..MAX_ROUNDS {
         let order = func.reverse_postorder();
         let headers = loop_headers(func, &order);
@@ -102,6 +105,20 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
         simplify_cfg::tidy(func, cx);
     }
     update_dominators(func, cx, dominators.as_deref());
+}
+
+/// Takes state machines first, because any other plan inside their loops would spoil theirs.
+fn thread_switches_in_loops(func: &mut Function, cx: &mut PassContext, allowance: &mut usize) {
+    let is_switch = |&block: &Block| matches!(func.op(func.terminator(block)), Op::Switch(..));
+    let mut switches: Vec<Block> = func.blocks().filter(is_switch).collect();
+    switches.retain(|&block| cx.cycles(func).innermost(block).is_some());
+    state_machine::unfold_selects(func, cx, &switches);
+    let plans: Vec<Plan> =
+        switches.iter().filter_map(|&block| state_machine::plan(func, cx, block)).collect();
+    if !plans.is_empty() {
+        apply(func, cx, Findings { certain: Vec::new(), plans }, allowance);
+        simplify_cfg::tidy(func, cx);
+    }
 }
 
 fn update_dominators(func: &Function, cx: &PassContext, stale: Option<&Dominators>) {

@@ -11,7 +11,7 @@
 //! fails first. Stores may be delayed past checks, since memory is unspecified at a trap.
 
 use cranelift_entity::SecondaryMap;
-use jib_ir::{Block, Dominators, Edge, Function, Inst, Op, Value};
+use jib_ir::{Attributes, Block, Dominators, Edge, Effects, Function, Inst, Op, Value};
 
 use super::memory::{LoopMemory, is_readable_after, plain_access, promotion};
 use crate::analysis::alias::Aliases;
@@ -121,6 +121,12 @@ impl Motion<'_> {
                 (is_reached || self.is_readable(func, cx, inst))
                     && self.memory.as_ref().is_some_and(is_unchanged)
             }
+            // Such as the calls behind `errno` and `isalpha`.
+            Op::Call(_) => func.direct_callee(inst).is_some_and(|callee| {
+                let callee = &cx.module.symbols[callee];
+                callee.attributes.contains(Attributes::LIBRARY | Attributes::WILL_RETURN)
+                    && callee.effects() == Effects::default()
+            }),
             op => op.is_pure() && (is_reached || func.is_speculatable(inst)),
         }
     }

@@ -1,5 +1,6 @@
 //! Passes that work on loops.
 
+pub(crate) mod bit_count;
 pub(crate) mod carry;
 mod goals;
 pub(crate) mod idiom;

@@ -14,7 +14,9 @@
 use jib_ir::{BinOp, Block, Builder, Dominators, Edge, Flags, Function, Inst, Op, Use, Value};
 
 use crate::analysis::{Cycle, Cycles};
-use crate::{Event, PassContext};
+use crate::{Event, Pass, PassContext};
+
+pub(crate) const PASS: Pass = Pass::function("step-counters-last", run);
 
 /// Counters with more uses are left alone.
 const MAX_USES: usize = 64;
@@ -30,9 +32,13 @@ struct Counter {
     back_edge: Edge,
 }
 
-pub(super) fn step_last(func: &mut Function, cx: &mut PassContext, cycles: &Cycles) {
+fn run(func: &mut Function, cx: &mut PassContext) {
+    let cycles = &*cx.cycles(func);
     if cycles.is_empty() {
         return;
+    }
+    for cycle in cycles.inner_to_outer().filter(|&cycle| cycles.parent(cycle).is_none()) {
+        cycles.blocks(cycle).iter().for_each(|&block| delay_steps(func, block));
     }
     let dominators = cx.dominators(func);
     for cycle in cycles.inner_to_outer().filter(|&cycle| cycles.is_reducible(cycle)) {
@@ -47,6 +53,35 @@ pub(super) fn step_last(func: &mut Function, cx: &mut PassContext, cycles: &Cycl
                 counter.step_last(func, &dominators, |block| cycles.contains(cycle, block));
             }
         }
+    }
+}
+
+/// Moves each `old + constant` that a phi reads behind the last use of `old` in its block, as far
+/// as its own uses allow. This needs no regular loop.
+fn delay_steps(func: &mut Function, block: Block) {
+    let is_step = |&inst: &Inst| match *func.op(inst) {
+        Op::Binary(BinOp::Add, [_, step]) | Op::PtrAdd { args: [_, step], .. } => {
+            func.as_int(step).is_some()
+                && func.users(inst.value()).take(MAX_USES).any(|user| func.op(user).is_phi())
+        }
+        _ => false,
+    };
+    for step in func.body(block).filter(is_step).collect::<Vec<Inst>>() {
+        // An extension or an address is folded into its user, and so is read there.
+        let mut forms: Vec<Value> = vec![func.operands(step)[0]];
+        let mut after_last_read = None;
+        let later = std::iter::successors(func.next_inst(step), |&inst| func.next_inst(inst));
+        for inst in later.take(MAX_DISTANCE) {
+            if func.operands(inst).contains(&step.value()) {
+                break;
+            }
+            if func.operands(inst).iter().any(|operand| forms.contains(operand)) {
+                after_last_read = func.next_inst(inst).or(after_last_read);
+                let is_folded = matches!(func.op(inst), Op::Cast(..) | Op::PtrAdd { .. });
+                forms.extend(is_folded.then_some(inst.value()));
+            }
+        }
+        after_last_read.into_iter().for_each(|next| func.move_before(step, next));
     }
 }
 

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use jib_ir::{Block, Function, Inst, Intrinsic, Op, Type, Use, Value};
+use jib_ir::{BinOp, Block, CheckKind, Function, Inst, Intrinsic, Op, Type, Use, Value};
 use smallvec::SmallVec;
 
 use crate::analysis::alias::constant_size;
@@ -114,6 +114,8 @@ pub(super) struct Step {
     /// The distance from the start of the block.
     pub(super) position: f32,
     pub(super) is_call: bool,
+    /// The integer registers that it needs for a moment, beyond the one that any step may.
+    pub(super) temporaries: usize,
 }
 
 /// The steps of all blocks.
@@ -165,7 +167,8 @@ impl<'a> Code<'a> {
                 let (range, is_call) =
                     (self.reads.len()..self.reads.len() + reads.len(), is_call(func, inst));
                 self.reads.extend(reads.drain(..));
-                self.steps.push(Step { inst, start, reads: range, position, is_call });
+                let temporaries = temporaries(func, inst);
+                self.steps.push(Step { inst, start, reads: range, position, is_call, temporaries });
                 position += if is_call { CALL_LENGTH } else { 1.0 };
             }
         }
@@ -196,7 +199,22 @@ fn class_of(ty: Type) -> Option<Class> {
     }
 }
 
-fn is_call(func: &Function, inst: Inst) -> bool {
+fn temporaries(func: &Function, inst: Inst) -> usize {
+    match *func.op(inst) {
+        Op::Switch(..) => 2,
+        Op::Binary(op, _)
+            if op.is_division() || matches!(op, BinOp::SMulHigh | BinOp::UMulHigh) =>
+        {
+            1
+        }
+        Op::Check(CheckKind::Mul, [_, factor]) if func.as_int(factor).is_none() => 2,
+        Op::Check(CheckKind::Add | CheckKind::Sub, [_, term]) if func.as_int(term).is_none() => 1,
+        _ => 0,
+    }
+}
+
+/// Whether only the callee-saved registers outlast an instruction.
+pub(crate) fn is_call(func: &Function, inst: Inst) -> bool {
     match func.op(inst) {
         Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset, args) => {
             constant_size(func, args[2]).is_none_or(|size| size > MAX_INLINE_BYTES)

@@ -20,6 +20,7 @@ mod variables;
 
 use jib_ir::{Arch, Function, Op};
 
+pub(crate) use self::code::is_call;
 use self::code::{Class, Code};
 use self::liveness::Liveness;
 use self::variables::Variables;
@@ -43,12 +44,21 @@ struct Capacity {
     across_calls: [usize; Class::COUNT],
 }
 
+impl Capacity {
+    /// The room that is left when some registers of a class are taken.
+    fn without(self, class: Class, taken: usize) -> [usize; Class::COUNT] {
+        let mut room = self.anywhere;
+        room[class as usize] = room[class as usize].saturating_sub(taken);
+        room
+    }
+}
+
 fn run(func: &mut Function, cx: &mut PassContext) {
     let folded = code::fold_operands(func);
     let (dominators, frequencies) = (cx.dominators(func), cx.frequencies(func));
     let code = Code::new(func, &folded, dominators.reverse_postorder());
     let Some(liveness) = Liveness::new(func, &code, &frequencies) else { return };
-    let variables = Variables::new(func, &code, &liveness, &frequencies);
+    let Some(variables) = Variables::new(func, &code, &liveness, &frequencies) else { return };
     let capacity = capacity(func, cx, &code, &frequencies);
     let plan = plan::make(&plan::Facts {
         func,

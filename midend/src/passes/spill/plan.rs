@@ -224,7 +224,8 @@ impl<'a> Walk<'a> {
         let reloads: SmallVec<[Value; 4]> =
             registers[first_reload..].iter().map(|held| held.value).collect();
         if !step.is_call {
-            self.make_room(registers, step, capacity.anywhere, Some(step.position));
+            let room = capacity.without(Class::Integer, step.temporaries);
+            self.make_room(registers, step, room, Some(step.position));
         }
         reloads
             .into_iter()
@@ -239,9 +240,7 @@ impl<'a> Walk<'a> {
         }
         let (value, next_read) = (step.inst.value(), self.after_step[index]);
         if let Some(class) = code.class(value).filter(|_| next_read.is_finite()) {
-            let mut room = capacity.anywhere;
-            room[class as usize] = room[class as usize].saturating_sub(1);
-            self.make_room(registers, step, room, None);
+            self.make_room(registers, step, capacity.without(class, 1), None);
             registers.push(Held { value, next_read, is_clean: false });
         }
     }

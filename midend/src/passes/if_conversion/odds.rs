@@ -1,0 +1,102 @@
+//! How often a branch is mispredicted.
+//!
+//! A profile gives only its bias. Whether the rarer outcome comes as a surprise is judged by what
+//! the condition reads: predictors learn a pattern in a loop's counter, but not one in its data.
+
+use jib_ir::{BinOp, Edge, Function, Inst, Op, Value};
+
+use super::diamond::Diamond;
+use crate::analysis::{Cycles, Frequencies, has_usable_weights};
+
+/// The part of its rarer outcomes that are missed, for a test of data in a loop.
+const MISSED_ON_DATA: f64 = 0.9;
+/// Likewise for a test of counters, and for any test outside loops.
+const MISSED_OTHERWISE: f64 = 0.45;
+/// Likewise where a later branch would be missed instead.
+const MISSED_ANYWAY: f64 = 0.1;
+/// Without a profile, how often the rarer outcome is taken to come.
+const GUESSED_RARITY: f64 = 0.18;
+/// Likewise for the order of two unknown values, as in sorting and merging.
+const GUESSED_ORDER_RARITY: f64 = 0.35;
+/// How many instructions a search goes through.
+const MAX_DEPTH: u32 = 5;
+
+/// How a branch behaves.
+#[derive(Clone, Copy)]
+pub(super) struct Odds {
+    /// The chance of edge 0.
+    pub(super) taken: f64,
+    /// The part of its runs that a processor mispredicts.
+    pub(super) miss_rate: f64,
+}
+
+impl Odds {
+    pub(super) fn of(
+        func: &Function,
+        frequencies: &Frequencies,
+        cycles: &Cycles,
+        diamond: &Diamond,
+    ) -> Self {
+        let (head, condition) = (diamond.head, diamond.condition);
+        let (taken, most) = if has_usable_weights(func, head) {
+            let weights =
+                [0, 1].map(|way| f64::from(func.weight(Edge::new(head, way)).unwrap_or(0)));
+            (weights[0] / (weights[0] + weights[1]), 0.5)
+        } else {
+            let guess =
+                if is_order(func, condition) { GUESSED_ORDER_RARITY } else { GUESSED_RARITY };
+            (frequencies.probability(Edge::new(head, 0)), guess)
+        };
+        let reads_data = cycles.innermost(head).is_some_and(|cycle| {
+            let varies = |value| !cycles.is_invariant(func, cycle, value);
+            is_data(func, condition, &varies, MAX_DEPTH)
+        });
+        let missed = match reads_data {
+            _ if sets_tested_flag(func, diamond) => MISSED_ANYWAY,
+            true => MISSED_ON_DATA,
+            false => MISSED_OTHERWISE,
+        };
+        Self { taken, miss_rate: taken.min(1.0 - taken).min(most) * missed }
+    }
+}
+
+/// How often a test of data with this chance of going one way is mispredicted.
+pub(super) fn miss_rate(chance: f64) -> f64 {
+    chance.min(1.0 - chance) * MISSED_ON_DATA
+}
+
+fn is_order(func: &Function, condition: Value) -> bool {
+    matches!(func.as_op(condition), Some(&Op::Icmp(pred, operands))
+        if !pred.is_equality() && operands.iter().all(|&value| func.as_const(value).is_none()))
+}
+
+/// Whether a value changes from round to round in another way than by counting.
+fn is_data(func: &Function, value: Value, varies: &impl Fn(Value) -> bool, depth: u32) -> bool {
+    let Some(inst) = func.as_inst(value).filter(|_| varies(value)) else { return false };
+    let is_step = |&input: &Value| {
+        matches!(func.as_op(input), Some(&(Op::Binary(BinOp::Add, [old, step]) | Op::PtrAdd { args: [old, step], .. }))
+            if old == value && !varies(step))
+    };
+    match func.op(inst) {
+        Op::Phi(inputs) => !inputs.iter().all(|input| !varies(*input) || is_step(input)),
+        op if op.may_read() || depth == 0 => true,
+        op => op.operands().iter().any(|&operand| is_data(func, operand, varies, depth - 1)),
+    }
+}
+
+/// Whether the diamond chooses a constant for something that a branch soon compares with one.
+fn sets_tested_flag(func: &Function, diamond: &Diamond) -> bool {
+    fn is_tested(func: &Function, value: Value, depth: u32) -> bool {
+        let is_test = |user: Inst| match *func.op(user) {
+            Op::Branch(_) | Op::Switch(..) => true,
+            Op::Icmp(_, [_, bound]) if func.as_const(bound).is_none() => false,
+            Op::Icmp(..) | Op::Phi(_) => depth > 0 && is_tested(func, user.value(), depth - 1),
+            _ => false,
+        };
+        func.users(value).take(MAX_DEPTH as usize).any(is_test)
+    }
+    diamond.choices(func).any(|(phi, inputs)| {
+        inputs.iter().any(|&input| func.as_const(input).is_some())
+            && is_tested(func, phi.value(), 3)
+    })
+}
