@@ -14,6 +14,7 @@ use jib_ir::{Blame, Function, Linkage, Module, Symbol, largest_first};
 use crate::dwarf::Layout;
 use crate::link::Target;
 use crate::machine::Machine;
+use crate::placement::best_offset;
 use crate::translate::{Translation, translate};
 use crate::{Emit, Error};
 
@@ -25,6 +26,8 @@ pub(crate) struct Code {
     pub(crate) bytes: Vec<u8>,
     /// What its constants need.
     pub(crate) align: u32,
+    /// Where in a cache line it had best start.
+    pub(crate) line_offset: Option<u32>,
     pub(crate) fixups: Vec<Fixup>,
     pub(crate) unwind: Option<systemv::UnwindInfo>,
     /// Set if the module wants debugging information.
@@ -83,7 +86,7 @@ impl Worker<'_> {
     ) -> Result<Code, CodegenError> {
         let context = &mut self.context;
         context.clear();
-        let Translation { targets, needs_frame_pointer, locs, slots } =
+        let Translation { targets, needs_frame_pointer, marks, slots } =
             translate(module, func, self.machine, &mut context.func, &mut self.builder)?;
         let name = module.symbols.name(func.symbol());
         let mut listing = match self.emit {
@@ -107,9 +110,10 @@ impl Worker<'_> {
             symbol: func.symbol(),
             bytes: compiled.code_buffer().to_vec(),
             align: compiled.buffer.alignment,
+            line_offset: best_offset(compiled, &marks, compiled.buffer.alignment),
             fixups: compiled.buffer.relocs().iter().map(|reloc| fixup(reloc, &targets)).collect(),
             unwind,
-            layout: module.debug.as_ref().map(|_| Layout::new(compiled, start, &locs, &slots)),
+            layout: module.debug.as_ref().map(|_| Layout::new(compiled, start, &marks, &slots)),
             listing,
         })
     }

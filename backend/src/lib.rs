@@ -12,6 +12,7 @@ mod dwarf;
 mod elf;
 mod link;
 mod machine;
+mod placement;
 mod translate;
 
 use jib_ir::{Module, Op};

@@ -96,6 +96,7 @@ static WITHIN_FUNCTIONS: &[&Pass] = &[
     &shape::counters::PASS,
     &shape::invariants::PASS,
     &spill::PASS,
+    &block_layout::HEAT,
 ];
 
 /// Takes checks out of loops, and then makes the most of the loops that are free of them.

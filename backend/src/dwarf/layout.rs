@@ -5,6 +5,8 @@ use cranelift_codegen::ir::StackSlot;
 use jib_ir::{Loc, Value};
 use rustc_hash::FxHashMap;
 
+use crate::translate::Mark;
+
 /// What a debugger needs to know about one function's code.
 pub(crate) struct Layout {
     /// The offsets at which the position changes, from 0.
@@ -20,19 +22,20 @@ pub(crate) struct SlotPlace {
 }
 
 impl Layout {
-    /// `locs` holds the positions that Cranelift's source locations index. Code without one, such
+    /// `marks` holds the positions that Cranelift's source locations index. Code without one, such
     /// as a spill, counts with the code before it.
     pub(crate) fn new(
         compiled: &CompiledCode,
         start: Loc,
-        locs: &[Loc],
+        marks: &[Mark],
         slots: &[(Value, StackSlot, u32)],
     ) -> Self {
         let mut rows = vec![(0, start)];
         for range in
             compiled.buffer.get_srclocs_sorted().iter().filter(|range| range.start < range.end)
         {
-            let Some(&loc) = locs.get(range.loc.bits() as usize) else { continue };
+            let loc = marks.get(range.loc.bits() as usize).map(|mark| mark.loc);
+            let Some(loc) = loc.filter(|loc| loc.is_known()) else { continue };
             rows.pop_if(|last| last.0 == range.start);
             if rows.last().is_none_or(|last| last.1 != loc) {
                 rows.push((range.start, loc));

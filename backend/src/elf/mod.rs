@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use crate::code::Code;
 use crate::link::{Stub, Target};
 use crate::machine::Machine;
+use crate::placement::LINE;
 use crate::{Error, Options};
 
 /// Functions start on a boundary of the processor's instruction fetch.
@@ -113,8 +114,15 @@ impl Writer<'_> {
             }
             None => self.section(family, SectionKind::Text),
         };
+        let may_need_lines = code.line_offset.is_some() || !self.options.function_sections;
+        if may_need_lines && self.object.section(section).data().is_empty() {
+            self.append(section, &[], LINE);
+        }
         let align = code.align.max(FUNCTION_ALIGNMENT).max(data.code_align.unwrap_or(1));
-        let place = self.append(section, &code.bytes, align);
+        let place = match code.line_offset.filter(|_| data.code_align.is_none()) {
+            Some(offset) => self.append_in_line(section, &code.bytes, offset),
+            None => self.append(section, &code.bytes, align),
+        };
         self.define(code.module, code.symbol, place, code.bytes.len() as u64);
         place
     }
@@ -147,6 +155,14 @@ impl Writer<'_> {
 
     fn append(&mut self, section: SectionId, bytes: &[u8], align: u32) -> Place {
         Place { section, offset: self.object.append_section_data(section, bytes, align.into()) }
+    }
+
+    /// Appends at the next place that lies this far into a cache line.
+    fn append_in_line(&mut self, section: SectionId, bytes: &[u8], offset: u32) -> Place {
+        let end = self.object.section(section).data().len() as u32;
+        let padding = offset.wrapping_sub(end) % LINE;
+        self.append(section, &[0; LINE as usize][..padding as usize], 1);
+        self.append(section, bytes, 1)
     }
 
     fn relocate(&mut self, at: Place, r_type: u32, symbol: SymbolId, addend: i64) {

@@ -45,9 +45,11 @@ impl Translator<'_> {
 
         let constants = std::mem::take(&mut self.nearby_constants);
         self.builder.switch_to_block(failure);
+        self.mark(|mark| mark.heat = 0.0);
         let operands = self.failed_operands(kind, args, wrapped);
         self.report(func.loc(inst), kind, scalar, operands);
         self.builder.switch_to_block(rest);
+        self.mark(|mark| mark.heat = func.heat(func.block_of(inst)));
         self.nearby_constants = constants;
     }
 

@@ -40,10 +40,19 @@ pub(crate) struct Translation {
     pub(crate) targets: Vec<Target>,
     /// Whether it reads its frame pointer.
     pub(crate) needs_frame_pointer: bool,
-    /// For a debugger, the positions that its source locations index.
-    pub(crate) locs: Vec<Loc>,
+    /// What its source locations index.
+    pub(crate) marks: Vec<Mark>,
     /// For a debugger, each slot with its alignment.
     pub(crate) slots: Vec<(Value, clif::StackSlot, u32)>,
+}
+
+/// What is known about a stretch of code.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Mark {
+    /// Its position, if a debugger is to know it.
+    pub(crate) loc: Loc,
+    /// The [`heat`](Function::heat) of its block.
+    pub(crate) heat: f32,
 }
 
 /// Writes `func` into the empty `output`.
@@ -73,20 +82,20 @@ pub(crate) fn translate(
         nearby_constants: FxHashMap::default(),
         frame: Frame::default(),
         targets: Vec::new(),
-        locs: Vec::new(),
+        marks: Vec::new(),
         names: FxHashMap::default(),
         callees: FxHashMap::default(),
         signatures: FxHashMap::default(),
     };
     translator.body();
     let slots = translator.variable_slots();
-    let Translator { mut builder, targets, frame, locs, .. } = translator;
+    let Translator { mut builder, targets, frame, marks, .. } = translator;
     builder.seal_all_blocks();
     builder.finalize(machine.isa(false).frontend_config());
     Ok(Translation {
         targets,
         needs_frame_pointer: frame.is_read || !slots.is_empty(),
-        locs,
+        marks,
         slots,
     })
 }
@@ -108,7 +117,7 @@ struct Translator<'a> {
     nearby_constants: FxHashMap<Value, clif::Value>,
     frame: Frame,
     targets: Vec<Target>,
-    locs: Vec<Loc>,
+    marks: Vec<Mark>,
     names: FxHashMap<Target, clif::UserExternalNameRef>,
     callees: FxHashMap<(Target, clif::SigRef), clif::FuncRef>,
     signatures: FxHashMap<clif::Signature, clif::SigRef>,
@@ -124,6 +133,7 @@ impl<'a> Translator<'a> {
         for block in order {
             self.enter(self.blocks[block].unwrap());
             self.started.insert(block);
+            self.mark(|mark| mark.heat = func.heat(block));
             if block == func.entry() {
                 self.receive_arguments();
             }
@@ -141,9 +151,18 @@ impl<'a> Translator<'a> {
 
     /// Marks the instructions that follow with a position, if a debugger is to know it.
     fn locate(&mut self, loc: Loc) {
-        if self.module.debug.is_some() && loc.is_known() && self.locs.last() != Some(&loc) {
-            self.builder.set_srcloc(clif::SourceLoc::new(self.locs.len() as u32));
-            self.locs.push(loc);
+        if self.module.debug.is_some() && loc.is_known() {
+            self.mark(|mark| mark.loc = loc);
+        }
+    }
+
+    fn mark(&mut self, change: impl FnOnce(&mut Mark)) {
+        let last = self.marks.last().copied().unwrap_or_default();
+        let mut mark = last;
+        change(&mut mark);
+        if mark != last {
+            self.builder.set_srcloc(clif::SourceLoc::new(self.marks.len() as u32));
+            self.marks.push(mark);
         }
     }
 

@@ -11,6 +11,9 @@ use crate::{Pass, PassContext};
 
 pub(crate) const PASS: Pass = Pass::function("block-layout", run);
 
+/// Runs after all that adds blocks.
+pub(crate) const HEAT: Pass = Pass::function("block-heat", mark_heat);
+
 /// A block is cold if it runs this much less often than the header of its loop, or the entry.
 const COLD_RATIO: f64 = 1.0 / 1000.0;
 /// With a profile, the ratio can be trusted further.
@@ -29,6 +32,21 @@ fn run(func: &mut Function, cx: &mut PassContext) {
             let shares: Vec<f64> =
                 func.edges(block).map(|edge| frequencies.probability(edge)).collect();
             set_shares(func, block, &shares);
+        }
+    }
+}
+
+/// Only hot loops are worth the padding that it takes to place them well.
+fn mark_heat(func: &mut Function, cx: &mut PassContext) {
+    let cycles = cx.cycles(func);
+    if cycles.is_empty() || cx.options.optimize_size {
+        return;
+    }
+    let frequencies = cx.frequencies(func);
+    let is_hot = |cycle: Cycle| frequencies.is_hot(func, cycles.header(cycle));
+    if cycles.inner_to_outer().any(is_hot) {
+        for block in func.blocks().collect::<Vec<Block>>() {
+            func.set_heat(block, frequencies.block(block) as f32);
         }
     }
 }

@@ -106,6 +106,7 @@ pub static PASSES: &[&Pass] = &[
     &if_conversion::BEFORE_LOOPS,
     &if_conversion::PLAIN_CHOICES,
     &tail_recursion::PASS,
+    &block_layout::HEAT,
     &block_layout::PASS,
     &switches::ON_TABLE,
     &switches::PEEL,

@@ -18,6 +18,17 @@ impl Function {
         self.blocks[block].cold = cold;
     }
 
+    /// How often a block runs for each call, as a hint for placing its code; zero if that is of no
+    /// account. The text form leaves it out.
+    pub fn heat(&self, block: Block) -> f32 {
+        self.blocks[block].heat
+    }
+
+    /// Sets a block's [`heat`](Self::heat).
+    pub fn set_heat(&mut self, block: Block, heat: f32) {
+        self.blocks[block].heat = heat;
+    }
+
     /// Puts a new block on an edge, which then enters that block.
     pub fn split_edge(&mut self, edge: Edge) -> Block {
         self.funnel_edges(&[edge])

@@ -125,6 +125,7 @@ struct BlockData {
     rewired_at: u64,
     weighted: bool,
     cold: bool,
+    heat: f32,
     removed: bool,
 }
 

@@ -37,8 +37,8 @@ pub(crate) const PLAIN_CHOICES: Pass =
 
 const NAME: &str = "if-conversion";
 const THRESHOLDS: &[Threshold] = &[MISS_COST];
-/// What a mispredicted branch costs, in simple instructions: some 16 cycles at three for each.
-const MISS_COST: Threshold = Threshold { name: "if-conversion-miss-cost", default: 48 };
+/// What a mispredicted branch costs, in simple instructions: some 18 cycles at over three for each.
+const MISS_COST: Threshold = Threshold { name: "if-conversion-miss-cost", default: 60 };
 /// How much needless work a loop may get for the sake of a straight body.
 const STRAIGHTENING_COST: f64 = 8.0;
 /// A branch that goes one way this seldom stays, even in a loop that could be straightened.

@@ -10,8 +10,9 @@ use crate::transform::{Expander, Kernels, Loop};
 
 /// A loop that is known to be shorter than this is mostly border.
 const MIN_ROUNDS: i128 = 16;
-/// The tests that go must make up this share of the loop's instructions.
-const MIN_SAVING: f64 = 0.06;
+/// The tests that go must make up this share of the loop's instructions. It is small because a
+/// single clamp on an index keeps a loop from being vectorised.
+const MIN_SAVING: f64 = 0.02;
 
 /// What an instruction gives in the middle rounds.
 #[derive(Clone, Copy)]
