@@ -9,7 +9,7 @@ use cranelift_codegen::isa::unwind::{UnwindInfo, systemv};
 use cranelift_codegen::{CodegenError, Context, FinalizedMachReloc, FinalizedRelocTarget};
 use cranelift_entity::EntityRef;
 use cranelift_frontend::FunctionBuilderContext;
-use jib_ir::{Blame, Function, Linkage, Module, Symbol, largest_first};
+use jib_ir::{Blame, Function, Linkage, Module, Symbol, largest_first_with};
 
 use crate::dwarf::Layout;
 use crate::link::Target;
@@ -60,7 +60,7 @@ pub(crate) fn compile_all(
     let jobs = jobs.into_iter().map(|(index, func)| (func.inst_count(), (index, func)));
     let new_worker =
         || Worker { machine, emit, context: Context::new(), builder: Default::default() };
-    let results = largest_first(jobs, new_worker, |worker, (index, func)| {
+    let results = largest_first_with(jobs, new_worker, |worker, (index, func)| {
         let name = modules[index].symbols.name(func.symbol());
         let compile = || worker.compile(index, modules[index], func);
         Blame::during("generating code", Some(name), compile)

@@ -44,7 +44,7 @@ pub use module::{
 pub use op::{
     AtomicOp, BinOp, Call, CastOp, Flags, FloatPred, IntPred, Intrinsic, Op, OverflowOp, UnOp,
 };
-pub use schedule::largest_first;
+pub use schedule::{largest_first, largest_first_with};
 pub use signature::{Param, ParamFacts, Passing, Signature};
 pub use types::{Scalar, Type};
 pub use verify::{VerifyError, verify};

@@ -8,9 +8,16 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 const MIN_SHARED_SIZE: usize = 40;
 
 /// Does jobs of so many instructions each in parallel, and gives their results in their order.
-/// The largest start first, so that no thread is left alone with a long one at the end. A thread
-/// may use its `new_buffers` for job after job.
-pub fn largest_first<Job: Send, Buffers, Result: Send>(
+/// The largest start first, so that no thread is left alone with a long one at the end.
+pub fn largest_first<Job: Send, Result: Send>(
+    jobs: impl Iterator<Item = (usize, Job)>,
+    work: impl Fn(Job) -> Result + Send + Sync,
+) -> Vec<Result> {
+    largest_first_with(jobs, || (), |(), job| work(job))
+}
+
+/// Like [`largest_first`], with buffers that a thread uses for job after job.
+pub fn largest_first_with<Job: Send, Buffers, Result: Send>(
     jobs: impl Iterator<Item = (usize, Job)>,
     new_buffers: impl Fn() -> Buffers + Send + Sync,
     work: impl Fn(&mut Buffers, Job) -> Result + Send + Sync,

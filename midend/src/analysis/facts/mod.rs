@@ -62,7 +62,8 @@ struct Extent {
 
 /// All facts of a function, in the order of their positions.
 pub struct Facts {
-    dominators: Rc<Dominators>,
+    /// Not shared, so that the facts can move between threads.
+    dominators: Dominators,
     blocks: Vec<Block>,
     extents: SecondaryMap<Block, Extent>,
     positions: SecondaryMap<Value, Position>,
@@ -72,6 +73,7 @@ pub struct Facts {
 impl Facts {
     /// Collects the facts. The module gives the sizes of variables, and the function's contract.
     pub fn new(func: &Function, module: &Module, dominators: Rc<Dominators>) -> Self {
+        let dominators = Rc::unwrap_or_clone(dominators);
         let blocks = dominators.preorder();
         let (extents, positions) = Default::default();
         let facts = Vec::with_capacity(2 * blocks.len());

@@ -3,12 +3,14 @@
 //! A function keeps its sets, so when a channel grows only what depends on it is worked out again.
 //! A channel that keeps growing is widened. At rest every set is right, and so is what follows from
 //! them, which lets the widened channels shrink again to what their writers really supply.
+//!
+//! Each round takes all functions that are behind at once, in parallel. Their writes reach the
+//! channels afterwards and in order, so threads make no difference.
 
-use std::collections::VecDeque;
 use std::rc::Rc;
 
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
-use jib_ir::{Contract, Dominators, Inst, Module, Symbol, Value};
+use jib_ir::{Contract, Dominators, Function, Inst, Module, Symbol, Value, largest_first};
 use rustc_hash::FxHashMap;
 
 use super::channels::{Channel, Channels, followed_functions};
@@ -39,12 +41,13 @@ pub(super) fn solve(module: &Module, patience: u32, explains: bool) -> Solution 
     }
     let widened = solver.grow(patience);
     solver.narrow(widened);
-    let plan = |(symbol, body): (Symbol, Option<Box<Body>>)| {
-        let body = body?;
-        let plan = Plan::new(subject(module, symbol, &body.info), &body.sets, explains);
+    let bodies = module.symbols.keys().zip(solver.bodies);
+    let jobs = bodies.filter_map(|(symbol, body)| Some((size(module, symbol), (symbol, *body?))));
+    let plans = largest_first(jobs, |(symbol, Body { info, sets })| {
+        let plan = Plan::new(subject(module, symbol, &info), &sets, explains);
         (!plan.is_empty()).then_some((symbol, plan))
-    };
-    let plans = module.symbols.keys().zip(solver.bodies).filter_map(plan).collect();
+    });
+    let plans = plans.into_iter().flatten().collect();
     Solution { plans, contracts: solver.channels.contracts() }
 }
 
@@ -54,12 +57,35 @@ struct Body {
     sets: Propagation<Estimate>,
 }
 
+impl Body {
+    fn new(module: &Module, channels: &Channels, symbol: Symbol) -> Self {
+        let func = module.body(symbol).expect("only bodies are followed");
+        let facts = Facts::new(func, module, Rc::new(Dominators::new(func)));
+        let info = PredicateInfo::new(func, facts);
+        let mut sets = Propagation::new(subject(module, symbol, &info));
+        channels.ports[symbol].outputs.keys().for_each(|&inst| sets.watch(inst));
+        Self { info, sets }
+    }
+
+    /// Brings the sets up to date, and gives the instructions that may write something new.
+    fn settle(&mut self, module: &Module, channels: &Channels, symbol: Symbol) -> Vec<Inst> {
+        let subject = subject(module, symbol, &self.info);
+        self.sets.settle(subject, &mut |value| match channels.ports[symbol].inputs.get(&value) {
+            Some(&channel) => channels.all[channel].set,
+            None => Estimate::Bits(range_from_outside(subject.func, module, value)),
+        })
+    }
+}
+
+/// An instruction's operand on its way into a channel.
+type Write = (Channel, Inst, Value);
+
 struct Solver<'m> {
     module: &'m Module,
     channels: Channels,
     /// By the index of the symbol.
     bodies: Vec<Option<Box<Body>>>,
-    queue: VecDeque<Symbol>,
+    queue: Vec<Symbol>,
     queued: EntitySet<Symbol>,
 }
 
@@ -67,30 +93,29 @@ impl Solver<'_> {
     /// Works until no channel grows, and gives those that were widened.
     fn grow(&mut self, patience: u32) -> Vec<Channel> {
         let mut extensions: SecondaryMap<Channel, u32> = SecondaryMap::new();
-        while let Some(symbol) = self.queue.pop_front() {
-            // All writers in one function count as one extension.
-            let mut grown: Vec<(Channel, Estimate)> = Vec::new();
-            for (channel, inst, value) in self.settle(symbol) {
-                let old = self.channels.all[channel].set;
-                let new = old.union(&self.supplied(symbol, inst, value));
-                if new != old {
-                    self.channels.all[channel].set = new;
-                    grown.push((channel, old));
+        while !self.queue.is_empty() {
+            for (symbol, writes) in self.settle_queue() {
+                // All writers in one function count as one extension.
+                let mut grown: Vec<(Channel, Estimate)> = Vec::new();
+                for (channel, inst, value) in writes {
+                    let old = self.channels.all[channel].set;
+                    let new = old.union(&self.supplied(symbol, inst, value));
+                    if new != old {
+                        self.channels.all[channel].set = new;
+                        grown.push((channel, old));
+                    }
                 }
-            }
-            grown.sort_by_key(|&(channel, _)| channel);
-            grown.dedup_by_key(|&mut (channel, _)| channel);
-            for (channel, old) in grown {
-                extensions[channel] += 1;
-                let set = &mut self.channels.all[channel].set;
-                if extensions[channel] > patience {
-                    *set = self.bodies[symbol.index()]
-                        .as_ref()
-                        .expect("it has just run")
-                        .sets
-                        .widened(&old, set);
+                grown.sort_by_key(|&(channel, _)| channel);
+                grown.dedup_by_key(|&mut (channel, _)| channel);
+                for (channel, old) in grown {
+                    extensions[channel] += 1;
+                    let set = &mut self.channels.all[channel].set;
+                    if extensions[channel] > patience {
+                        let body = self.bodies[symbol.index()].as_ref().expect("it has just run");
+                        *set = body.sets.widened(&old, set);
+                    }
+                    self.notify(channel);
                 }
-                self.notify(channel);
             }
         }
         self.channels.all.keys().filter(|&channel| extensions[channel] > patience).collect()
@@ -112,8 +137,9 @@ impl Solver<'_> {
                 self.notify(channel);
             }
             doubtful.clear();
-            while let Some(symbol) = self.queue.pop_front() {
-                doubtful.extend(self.settle(symbol).into_iter().map(|(channel, ..)| channel));
+            while !self.queue.is_empty() {
+                let writes = self.settle_queue().into_iter().flat_map(|(_, writes)| writes);
+                doubtful.extend(writes.map(|(channel, ..)| channel));
             }
             doubtful.sort_unstable();
             doubtful.dedup();
@@ -121,39 +147,36 @@ impl Solver<'_> {
     }
 
     fn reach(&mut self, symbol: Symbol) {
-        if self.bodies[symbol.index()].is_some() {
-            return;
+        if self.bodies[symbol.index()].is_none() && self.queued.insert(symbol) {
+            self.queue.push(symbol);
         }
-        let func = self.module.body(symbol).expect("only bodies are followed");
-        let info =
-            PredicateInfo::new(func, Facts::new(func, self.module, Rc::new(Dominators::new(func))));
-        let mut sets = Propagation::new(subject(self.module, symbol, &info));
-        self.channels.ports[symbol].outputs.keys().for_each(|&inst| sets.watch(inst));
-        self.bodies[symbol.index()] = Some(Box::new(Body { info, sets }));
-        self.queued.insert(symbol);
-        self.queue.push_back(symbol);
     }
 
-    /// Brings a function's sets up to date, and gives the writes that may supply something new.
-    fn settle(&mut self, symbol: Symbol) -> Vec<(Channel, Inst, Value)> {
-        self.queued.remove(symbol);
+    /// Brings the queued functions up to date, and gives their writes that may supply something new.
+    fn settle_queue(&mut self) -> Vec<(Symbol, Vec<Write>)> {
         let (module, channels) = (self.module, &self.channels);
-        let Body { info, sets } =
-            self.bodies[symbol.index()].as_deref_mut().expect("it was reached");
-        let func = module.body(symbol).expect("only bodies are followed");
-        let subject = Subject { func, module, info };
-        let stirred =
-            sets.settle(subject, &mut |value| match channels.ports[symbol].inputs.get(&value) {
-                Some(&channel) => channels.all[channel].set,
-                None => Estimate::Bits(range_from_outside(func, module, value)),
-            });
-        let mut writes = Vec::new();
-        for inst in stirred {
-            let outputs = &self.channels.ports[symbol].outputs[&inst];
-            writes.extend(outputs.iter().map(|&(channel, value)| (channel, inst, value)));
-            func.direct_callee(inst).into_iter().for_each(|callee| self.reach(callee));
+        let jobs = self.queue.drain(..).map(|symbol| {
+            self.queued.remove(symbol);
+            (size(module, symbol), (symbol, self.bodies[symbol.index()].take()))
+        });
+        let settled = largest_first(jobs, |(symbol, body)| {
+            let mut body = body.unwrap_or_else(|| Body::new(module, channels, symbol).into());
+            (symbol, body.settle(module, channels, symbol), body)
+        });
+        let (mut all_writes, mut callees) = (Vec::new(), Vec::new());
+        for (symbol, stirred, body) in settled {
+            self.bodies[symbol.index()] = Some(body);
+            let func = module.body(symbol).expect("only bodies are followed");
+            let mut writes = Vec::new();
+            for inst in stirred {
+                let outputs = &channels.ports[symbol].outputs[&inst];
+                writes.extend(outputs.iter().map(|&(channel, value)| (channel, inst, value)));
+                callees.extend(func.direct_callee(inst));
+            }
+            all_writes.push((symbol, writes));
         }
-        writes
+        callees.into_iter().for_each(|callee| self.reach(callee));
+        all_writes
     }
 
     /// What an instruction of a function writes to a channel.
@@ -175,7 +198,7 @@ impl Solver<'_> {
             };
             sets.unsettle(subject(self.module, symbol, info), value.into());
             if self.queued.insert(symbol) {
-                self.queue.push_back(symbol);
+                self.queue.push(symbol);
             }
         }
     }
@@ -183,4 +206,8 @@ impl Solver<'_> {
 
 fn subject<'a>(module: &'a Module, symbol: Symbol, info: &'a PredicateInfo) -> Subject<'a> {
     Subject { func: module.body(symbol).expect("only bodies are followed"), module, info }
+}
+
+fn size(module: &Module, symbol: Symbol) -> usize {
+    module.body(symbol).map_or(0, Function::inst_count)
 }
