@@ -159,7 +159,7 @@ impl<'a> Runner<'a> {
             Some(_) => bodies.iter_mut().map(edit_one).collect(),
             None => {
                 let jobs = bodies.iter_mut().map(|func| (func.inst_count(), func));
-                largest_first(jobs, || (), |(), func| edit_one(func))
+                largest_first(jobs, edit_one)
             }
         };
         let mut results = Vec::with_capacity(bodies.len());
@@ -224,8 +224,8 @@ impl PassContext<'_> {
     }
 
     fn tidy(&mut self, func: &mut Function) {
-        // Side tables are as large as the numbering, so renumber once most of it is unused.
-        if func.value_capacity() > 3 * func.inst_count() + 256 {
+        // Side tables are as large as the numbering, so renumber once much of it is unused.
+        if func.removed_count() > func.inst_count() / 2 + 64 {
             func.compact();
         } else if self.analyses.pruned_at != Some(func.cfg_version()) {
             func.remove_unreachable_blocks();

@@ -61,6 +61,8 @@ pub(crate) struct Cache {
     results: RefCell<Vec<(u64, Rc<dyn Any>)>>,
     /// The last version of the graph that is known to have no unreachable block.
     pub(crate) pruned_at: Option<u64>,
+    /// The last version of the graph that early jump threading has searched with the prover.
+    pub(crate) threaded_at: Option<u64>,
     /// The idempotent passes that have just run, with the version of the function that they left.
     pub(crate) settled: Vec<(&'static str, u64)>,
 }

@@ -224,6 +224,11 @@ impl Function {
         self.inst_count
     }
 
+    /// The number of removed instructions that still take up an index.
+    pub fn removed_count(&self) -> usize {
+        self.nodes.len() - self.signature.params.len() - self.constants.len() - self.inst_count
+    }
+
     /// A bound on the indices of values and instructions.
     pub fn value_capacity(&self) -> usize {
         self.nodes.len()

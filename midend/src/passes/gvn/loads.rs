@@ -14,7 +14,6 @@ use cranelift_entity::SecondaryMap;
 use jib_ir::{
     Block, Builder, CopyMap, Dominators, Edge, Function, Inst, Intrinsic, Module, Op, Type, Value,
 };
-use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::analysis::alias::{self, Aliases, Location, Origin, Overlap};
@@ -37,6 +36,9 @@ pub(super) struct Memory<'a> {
     last: SecondaryMap<Block, Option<Inst>>,
     /// The one before each such instruction, in its block.
     earlier: SecondaryMap<Inst, Option<Inst>>,
+    /// The number of the last supply whose search has passed each block.
+    visited_by: SecondaryMap<Block, u32>,
+    supply_count: u32,
     steps_left: u32,
 }
 
@@ -65,16 +67,25 @@ struct Query {
 struct Supply {
     query: Query,
     edges: SmallVec<[Edge; 2]>,
-    visited: FxHashSet<Block>,
     sources: Vec<Source>,
 }
 
 impl<'a> Memory<'a> {
     pub(super) fn new(func: &Function, module: &'a Module, dominators: &'a Dominators) -> Self {
-        let (last, earlier) = Default::default();
+        let (last, earlier, visited_by) = Default::default();
         let aliases = Aliases::new(module);
-        let mut memory = Self { module, dominators, aliases, last, earlier, steps_left: 0 };
+        let mut memory = Self {
+            module,
+            dominators,
+            aliases,
+            last,
+            earlier,
+            visited_by,
+            supply_count: 0,
+            steps_left: 0,
+        };
         memory.last.resize(func.block_capacity());
+        memory.visited_by.resize(func.block_capacity());
         memory.earlier.resize(func.value_capacity());
         for inst in func.all_insts() {
             if matches!(func.op(inst), Op::Load { .. }) || memory.writes(func, inst) {
@@ -236,13 +247,9 @@ impl<'a> Memory<'a> {
         for &edge in func.preds(join) {
             if varies || supplies.is_empty() {
                 let location = self.aliases.on_edge(func, &query.location, edge);
-                let (edges, visited, sources) = Default::default();
-                supplies.push(Supply {
-                    query: Query { location, ..*query },
-                    edges,
-                    visited,
-                    sources,
-                });
+                let (edges, sources) = Default::default();
+                self.supply_count += 1;
+                supplies.push(Supply { query: Query { location, ..*query }, edges, sources });
             }
             if !self.extend(func, supplies.last_mut()?, edge)
                 && (missing.replace(edge).is_some() || !self.can_move(func, load, edge))
@@ -262,7 +269,7 @@ impl<'a> Memory<'a> {
     fn extend(&mut self, func: &Function, supply: &mut Supply, edge: Edge) -> bool {
         let known_sources = supply.sources.len();
         let mut blocks: SmallVec<[Block; 16]> = SmallVec::new();
-        blocks.extend(supply.visited.insert(edge.from).then_some(edge.from));
+        blocks.extend(self.visit(edge.from).then_some(edge.from));
         let mut scanned = 0;
         while let Some(&block) = blocks.get(scanned) {
             scanned += 1;
@@ -274,17 +281,22 @@ impl<'a> Memory<'a> {
                         && !supply.query.location.address().parts().any(defines) =>
                 {
                     let preds = func.preds(block).iter().map(|edge| edge.from);
-                    blocks.extend(preds.filter(|&pred| supply.visited.insert(pred)));
+                    preds.filter(|&pred| self.visit(pred)).for_each(|pred| blocks.push(pred));
                 }
                 Scan::Clear | Scan::Blocked => {
                     supply.sources.truncate(known_sources);
-                    blocks.iter().for_each(|block| _ = supply.visited.remove(block));
+                    blocks.iter().for_each(|&block| self.visited_by[block] = 0);
                     return false;
                 }
             }
         }
         supply.edges.push(edge);
         true
+    }
+
+    /// Marks a block for the newest supply, and says whether that is the first time.
+    fn visit(&mut self, block: Block) -> bool {
+        std::mem::replace(&mut self.visited_by[block], self.supply_count) != self.supply_count
     }
 
     /// Whether a load can run at the end of an edge's source instead, and then runs no more often.

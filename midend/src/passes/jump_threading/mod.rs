@@ -81,7 +81,16 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
     for _ in 0..MAX_ROUNDS {
         let order = func.reverse_postorder();
         let headers = loop_headers(func, &order);
-        let mut branches = blocks_to_examine(func, &order, seen_version);
+        let mut branches = match (seen_version, cx.analyses.threaded_at) {
+            (Some(version), _) => shortly_after_edits(func, &order, version, |_| false),
+            (None, Some(version)) if stage == Stage::Last => {
+                // The earlier stage has seen the rest, but kept away from loops.
+                let cycles = cx.cycles(func);
+                let is_in_loop = |block| cycles.innermost(block).is_some();
+                shortly_after_edits(func, &order, version, is_in_loop)
+            }
+            (None, _) => order,
+        };
         for &block in branches.iter().filter(|&&block| !headers.contains(block)) {
             selects::resolve_on_edges(func, cx, block);
         }
@@ -93,6 +102,7 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
         let prover = looks_left.map(|_| {
             update_dominators(func, cx, dominators.as_deref());
             dominators = Some(cx.dominators(func));
+            cx.analyses.threaded_at = (stage == Stage::BeforeLoops).then(|| func.cfg_version());
             Prover::new(func, cx, Effort::Glance)
         });
         looks_left = looks_left.and_then(|left| left.checked_sub(func.inst_count()));
@@ -127,16 +137,23 @@ fn update_dominators(func: &Function, cx: &PassContext, stale: Option<&Dominator
     }
 }
 
-/// At first all blocks, and later those shortly after an edit.
-fn blocks_to_examine(func: &Function, order: &[Block], seen_version: Option<u64>) -> Vec<Block> {
-    let Some(version) = seen_version else { return order.to_vec() };
+/// The blocks shortly after one that was edited since a version of the graph, or counts as that.
+fn shortly_after_edits(
+    func: &Function,
+    order: &[Block],
+    version: u64,
+    counts_as_edited: impl Fn(Block) -> bool,
+) -> Vec<Block> {
     let mut reach: SecondaryMap<Block, u8> = SecondaryMap::new();
     reach.resize(func.block_capacity());
     for &block in order {
         let preds = func.preds(block);
         let inherited = preds.iter().map(|edge| reach[edge.from]).max().unwrap_or(0);
         // A block that has absorbed another shows it in the edges of its successors.
-        let is_edited = func.succs(block).chain([block]).any(|b| func.is_rewired_since(b, version));
+        let is_edited = func
+            .succs(block)
+            .chain([block])
+            .any(|b| func.is_rewired_since(b, version) || counts_as_edited(b));
         reach[block] = match is_edited {
             true => REACH_OF_EDITS,
             false => inherited.saturating_sub((preds.len() > 1).into()),
