@@ -112,7 +112,7 @@ impl Finder<'_, '_, '_> {
             Some(false) if !self.func.is_copied_check(check) => {
                 self.cx.note(Event::CheckAlwaysFails(kind), loc, Explanation::default)
             }
-            _ => {}
+            Some(false) | None => {}
         }
     }
 
