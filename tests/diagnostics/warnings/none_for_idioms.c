@@ -25,3 +25,6 @@ int set_later(int n, int unused) {
     unsigned char mask = ~0x80;
     return sizeof(int) == 8 ? n << 32 : mask;
 }
+
+_Noreturn void throw_error(void);
+_Noreturn void throw_in_comma(void) { (void)(throw_error(), 0); }

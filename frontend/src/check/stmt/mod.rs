@@ -110,10 +110,15 @@ impl Checker<'_> {
         value
     }
 
-    /// Whether evaluating `expr` ends in a call that never returns.
+    /// Whether `expr`, or an operand of its commas, is a call that never returns.
     fn diverges(&self, mut expr: ExprId) -> bool {
-        while let ExprKind::Convert(last) | ExprKind::Comma(_, last) = self.body[expr].kind {
-            expr = last;
+        loop {
+            expr = match self.body[expr].kind {
+                ExprKind::Convert(operand) => operand,
+                ExprKind::Comma(_, last) if with_stack(|| self.diverges(last)) => return true,
+                ExprKind::Comma(first, _) => first,
+                _ => break,
+            };
         }
         match self.body[expr].kind {
             ExprKind::Builtin(builtin, _) => {
