@@ -3,6 +3,7 @@
 use std::iter::successors;
 
 use jib_ir::{Block, Edge, Function, Op};
+use rustc_hash::FxHashSet;
 
 use super::plan::{Entry, Outcome, Plan};
 use crate::analysis::{Cycles, has_usable_weights};
@@ -24,16 +25,21 @@ pub(super) fn respect_exits(
 ) {
     let Some(cycle) = cycles.innermost(plan.branch()) else { return };
     let leaves = |&edge: &Edge| !cycles.contains(cycle, func.target(edge));
-    let Some(exit) = func.edges(plan.branch()).find(leaves) else { return };
+    let exits: FxHashSet<Edge> = func.edges(plan.branch()).filter(leaves).collect();
+    if exits.is_empty() {
+        return;
+    }
     let is_leaving = |entry: &&Entry| {
-        entry.outcome == Outcome::Takes(exit) && cycles.contains(cycle, entry.edge.from)
+        matches!(entry.outcome, Outcome::Takes(edge) if exits.contains(&edge))
+            && cycles.contains(cycle, entry.edge.from)
     };
     let (entries, arrivals) =
         (plan.entries.iter().filter(is_leaving), chances_of_arriving(func, plan, flows));
     let claimed: f64 =
         entries.clone().map(|entry| flows.of(entry.edge) * arrivals[entry.node]).sum();
-    let available = flows.of(exit);
-    if available == 0.0 || claimed <= 2.0 * available {
+    let own_exits = func.edges(plan.branch()).filter(|edge| exits.contains(edge));
+    let available: f64 = own_exits.map(|exit| flows.of(exit)).sum();
+    if claimed <= 2.0 * available {
         return;
     }
     for entry in entries {
