@@ -3,23 +3,32 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use jib_ir::interp::{Interpreter, Stop};
 use tempfile::TempDir;
 
-use crate::support::{Run, Target, tool};
+use crate::support::{Run, Target};
 use crate::{csmith, traps};
 
 /// The inputs that each of our programs gets. Only the first trains it, so its profile misleads.
 const INPUTS: u64 = 4;
-/// The seconds after which a reference run counts as endless, and any other as hung.
-const REFERENCE_SECONDS: &str = "0.5";
-const TEST_SECONDS: &str = "60";
+/// When a reference run of Csmith's counts as endless, and any other as hung.
+const REFERENCE_TIME: Duration = Duration::from_millis(150);
+const TEST_TIME: Duration = Duration::from_secs(60);
+/// Settings under which rare transformations become common.
+const STRESS: &[&str] = &[
+    "-O2",
+    "-march=native",
+    "--verify-each",
+    "--threshold=spill-scratch-registers=10",
+    "--threshold=if-conversion-miss-cost=300",
+];
 const INTERPRETER_STEPS: u64 = 30_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Kind {
-    /// Our own programs, about half of whose runs fail a check
+    /// Our own programs, about half of which fail a check
     Traps,
     /// Csmith's programs
     Csmith,
@@ -62,23 +71,20 @@ enum Profile {
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
     pub programs: u64,
-    runs: u64,
+    /// Those that trap on some input.
     trapped: u64,
 }
 
 impl std::ops::AddAssign for Tally {
     fn add_assign(&mut self, more: Self) {
-        *self = Self {
-            programs: self.programs + more.programs,
-            runs: self.runs + more.runs,
-            trapped: self.trapped + more.trapped,
-        };
+        self.programs += more.programs;
+        self.trapped += more.trapped;
     }
 }
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} programs, {} of {} runs trapped", self.programs, self.trapped, self.runs)
+        write!(f, "{} programs, of which {} trap", self.programs, self.trapped)
     }
 }
 
@@ -147,12 +153,15 @@ impl Case {
                 [
                     build("cross", other, &["-O2"], Profile::None),
                     build("stale", host, &["-O2", "-w"], Profile::Stale),
-                    build("native", host, &["-O2", "-march=native"], Profile::None),
+                    build("stress", host, STRESS, Profile::None),
                 ][turn % 3],
             ],
             Kind::Csmith => vec![
                 build("O0", host, &["-O0"], Profile::None),
-                build("unchecked", host, &["-O2", "-fno-checks"], Profile::None),
+                [
+                    build("unchecked", host, &["-O2", "-fno-checks"], Profile::None),
+                    build("stress", host, STRESS, Profile::None),
+                ][turn % 2],
                 [
                     build("cross", other, &["-O2"], Profile::None),
                     build("cross-O0", other, &["-O0"], Profile::None),
@@ -189,31 +198,37 @@ impl Case {
             let program = self
                 .build(build, &[])
                 .map_err(|what| Failure { what, witness: witness(&runs[0]) })?;
-            for (args, expected) in runs.iter().zip(&expected) {
+            // Starting the emulator takes longer than compiling a program.
+            let step = if build.target == Target::HOST { 1 } else { INPUTS as usize - 1 };
+            for (args, expected) in runs.iter().zip(&expected).step_by(step) {
                 let actual = self.run(build, &program, args)?;
                 compare(build.name, args, &actual, expected)
                     .map_err(|what| Failure { what, witness: witness(args) })?;
             }
         }
-        let trapped = expected.iter().filter(|run| run.status.is_none()).count() as u64;
-        Ok(Tally { programs: self.kind.programs_per_file(), runs: runs.len() as u64, trapped })
+        let trapped = expected
+            .chunks(INPUTS as usize)
+            .filter(|runs| runs.iter().any(|run| run.status.is_none()))
+            .count() as u64;
+        Ok(Tally { programs: self.kind.programs_per_file(), trapped })
     }
 
     /// What the reference does in each run, unless a program of Csmith's runs for too long.
     pub fn expected(&self, runs: &[Vec<String>]) -> Result<Option<Vec<Behaviour>>, String> {
-        const TIMED_OUT: Option<i32> = Some(124);
-        let (mut compiler, seconds) = match self.kind {
-            Kind::Traps => (Target::HOST.jibc(), TEST_SECONDS),
-            Kind::Csmith => (Target::HOST.gcc(), REFERENCE_SECONDS),
+        let (mut compiler, limit) = match self.kind {
+            Kind::Traps => (Target::HOST.jibc(), TEST_TIME),
+            Kind::Csmith => (Target::HOST.gcc(), REFERENCE_TIME),
         };
         self.compile(compiler.arg("-O0"), "reference").succeed()?;
         let run = |args: &Vec<String>| {
-            self.observe(&Target::HOST.program(&self.path("reference")), args, seconds)
+            self.observe(Target::HOST.program(&self.path("reference")), args, limit)
         };
-        let behaviours: Vec<Behaviour> = runs.iter().map(run).collect::<Result<_, _>>()?;
-        if self.kind == Kind::Csmith && behaviours[0].status == TIMED_OUT {
-            return Ok(None);
-        }
+        let behaviours: Option<Vec<Behaviour>> = runs.iter().map(run).collect::<Result<_, _>>()?;
+        let behaviours = match (behaviours, self.kind) {
+            (Some(behaviours), _) => behaviours,
+            (None, Kind::Csmith) => return Ok(None),
+            (None, Kind::Traps) => return Err("the reference does not end".into()),
+        };
         match behaviours
             .iter()
             .position(|run| run.status != Some(0) && !run.complaint.contains("runtime error"))
@@ -264,39 +279,34 @@ impl Case {
             .compile(Target::HOST.jibc().args(["-O2", "-fprofile-generate"]), "training")
             .succeed()?;
         for args in teacher.runs(1) {
-            let mut command = tool("timeout");
-            command
-                .arg(TEST_SECONDS)
-                .arg(teacher.path("training"))
-                .args(args)
-                .env("JIB_PROFILE_FILE", &file)
-                .outcome()?;
+            let mut command = Command::new(teacher.path("training"));
+            command.args(args).env("JIB_PROFILE_FILE", &file).outcome()?;
         }
         Ok(())
     }
 
     pub fn run(&self, build: Build, program: &Path, args: &[String]) -> Result<Behaviour, String> {
-        self.observe(&build.target.program(program), args, TEST_SECONDS)
+        let behaviour = self.observe(build.target.program(program), args, TEST_TIME)?;
+        behaviour.ok_or_else(|| format!("{} does not end on {args:?}", build.name))
     }
 
+    /// What a run shows, if it ends in time.
     fn observe(
         &self,
-        program: &Command,
+        mut program: Command,
         args: &[String],
-        seconds: &str,
-    ) -> Result<Behaviour, String> {
-        let mut command = tool("timeout");
-        command.arg(seconds).arg(program.get_program()).args(program.get_args()).args(args);
-        command.envs(program.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        let outcome = command.current_dir(self.folder.path()).outcome()?;
-        // The emulator and `timeout` add their own lines about a signal.
+        limit: Duration,
+    ) -> Result<Option<Behaviour>, String> {
+        program.args(args).current_dir(self.folder.path());
+        let Some(outcome) = program.outcome_within(limit)? else { return Ok(None) };
+        // The emulator adds its own line about a signal.
         let complaint = outcome
             .stderr
             .lines()
             .find(|line| line.contains("runtime error"))
             .unwrap_or_default()
             .into();
-        Ok(Behaviour { output: outcome.stdout, complaint, status: outcome.status.code() })
+        Ok(Some(Behaviour { output: outcome.stdout, complaint, status: outcome.status.code() }))
     }
 }
 

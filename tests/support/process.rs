@@ -33,22 +33,30 @@ pub trait Run {
     /// Runs it; fails only if it cannot start or does not end.
     fn outcome(&mut self) -> Result<Outcome, String>;
 
+    /// Runs it, and kills it unless it ends in time; fails only if it cannot start.
+    fn outcome_within(&mut self, limit: Duration) -> Result<Option<Outcome>, String>;
+
     /// Runs it; fails unless it succeeds.
     fn succeed(&mut self) -> Result<Outcome, String>;
 }
 
 impl Run for Command {
     fn outcome(&mut self) -> Result<Outcome, String> {
+        let outcome = self.outcome_within(TIME_LIMIT)?;
+        outcome.ok_or_else(|| format!("{self:?} did not end within {TIME_LIMIT:?}"))
+    }
+
+    fn outcome_within(&mut self, limit: Duration) -> Result<Option<Outcome>, String> {
         // Unlike pipes, files never fill up while we wait.
         let [stdout, stderr] = [(); 2].map(|()| tempfile::tempfile().unwrap());
         self.stdin(Stdio::null());
         self.stdout(stdout.try_clone().unwrap()).stderr(stderr.try_clone().unwrap());
         let mut child = self.spawn().map_err(|error| format!("cannot start {self:?}: {error}"))?;
-        let Some(status) = child.wait_timeout(TIME_LIMIT).unwrap() else {
+        let Some(status) = child.wait_timeout(limit).unwrap() else {
             child.kill().and_then(|()| child.wait()).unwrap();
-            return Err(format!("{self:?} did not end within {TIME_LIMIT:?}"));
+            return Ok(None);
         };
-        Ok(Outcome { status, stdout: text_of(stdout), stderr: text_of(stderr) })
+        Ok(Some(Outcome { status, stdout: text_of(stdout), stderr: text_of(stderr) }))
     }
 
     fn succeed(&mut self) -> Result<Outcome, String> {

@@ -6,7 +6,7 @@ use super::{Counter, Generator};
 
 /// `@` is a fresh suffix, `<a|b|c>` a choice that favours the first, and `BODY` a statement in
 /// which `i@` indexes.
-const SHAPES: [&str; 9] = [
+const SHAPES: [&str; 13] = [
     "for (int lo@ = 0, hi@ = <n|n + 1|n - 1>, fuel@ = 99; lo@ <LT|LE> hi@ && fuel@--;) {
      int i@ = <lo@ + (hi@ - lo@) / 2|(lo@ + hi@) / 2|(lo@ + hi@ + 1) SHR 1>;
      BODY if (a[i@] LT x * 4) lo@ = i@ + 1; else hi@ = <i@|i@ - 1>; }",
@@ -25,6 +25,13 @@ const SHAPES: [&str; 9] = [
      if (i@ + 2 <LT|LE> n && a[i@ + 2] GT 11) found@ = 1, at@ = i@ + 2;
      BODY if (<found@|found@ + (x GT 5)>) s += c[at@] GT 2; }",
     "for (int i@ = <n - 1|n>; i@ GE 0; i@ -= 1 + (u & 3)) { BODY u = u * 5 + (table[i@ <& 63|+ 6|* 2>] GT 6); }",
+    "for (int i@ = 0, j@ = 0, k@ = 0; i@ LT n / 2 && j@ LT <m / 2|m>;) {
+     if (a[i@] LE b[j@]) c[k@++] = a[i@++]; else c[k@++] = b[j@++]; }",
+    "for (int i@ = 0, j@ = <0|1|2>; i@ LT n; i@++) { if (a[i@] LT 12) { v = a[j@]; a[j@++] = a[i@]; a[i@] = v; } BODY }",
+    "for (int i@ = 1; i@ LT <n|n + 9>; i@++) {
+     if (a[i@] GT 11) s = table[i@ <- 1|- 2|+ 5>] <+ 1|* 3|- s>; else if (table[i@] GT s) s = table[i@]; BODY }",
+    "for (int i@ = 0; i@ LT n; i@++) { int count@ = <0|x|s>;
+     for (<unsigned|int|unsigned long> left@ = table[i@]; left@; left@ &= left@ - 1) count@++; u += count@; BODY }",
 ];
 
 impl Generator {

@@ -1,4 +1,4 @@
-//! Generates programs that live at the edge of their checks: about half of their runs trap.
+//! Generates programs that live at the edge of their checks: about half of them trap on some input.
 //!
 //! A program is one kernel, a function of loops over arrays, and a `main` that makes its inputs
 //! from a number. Everything that could go wrong is checked, so each run has one right output.

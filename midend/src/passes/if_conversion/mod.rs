@@ -13,6 +13,7 @@ mod common_code;
 mod conditions;
 mod diamond;
 mod odds;
+mod safe_loads;
 mod speculation;
 
 use cranelift_entity::EntitySet;
@@ -23,6 +24,7 @@ use crate::analysis::Cycle;
 use crate::{Event, Pass, PassContext, Threshold};
 use diamond::Diamond;
 use odds::Odds;
+use safe_loads::SafeLoads;
 use speculation::Speculation;
 
 pub(crate) const PASS: Pass =
@@ -37,8 +39,9 @@ pub(crate) const PLAIN_CHOICES: Pass =
 
 const NAME: &str = "if-conversion";
 const THRESHOLDS: &[Threshold] = &[MISS_COST];
-/// What a mispredicted branch costs, in simple instructions: some 18 cycles at over three for each.
-const MISS_COST: Threshold = Threshold { name: "if-conversion-miss-cost", default: 60 };
+/// What a mispredicted branch costs, in simple instructions: some 16 cycles at three for each.
+const MISS_COST: Threshold = Threshold { name: "if-conversion-miss-cost", default: 48 };
+const INSTS_PER_CYCLE: f64 = 3.0;
 /// How much needless work a loop may get for the sake of a straight body.
 const STRAIGHTENING_COST: f64 = 8.0;
 /// A branch that goes one way this seldom stays, even in a loop that could be straightened.
@@ -65,6 +68,8 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
         Stage::BeforeLoops => blocks_of_simple_loops(func, cx),
         Stage::First | Stage::Last => EntitySet::new(),
     };
+    let safe_loads =
+        if stage == Stage::Last { SafeLoads::new(func, cx) } else { SafeLoads::default() };
     // Inner branches come first, and make their outer ones convertible.
     for block in func.reverse_postorder().into_iter().rev() {
         if func.is_block_removed(block) || !matches!(func.op(func.terminator(block)), Op::Branch(_))
@@ -76,7 +81,9 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
         }
         let Some(diamond) = Diamond::at(func, block) else { continue };
         common_code::share(func, cx, &diamond);
-        let Some(speculation) = Speculation::plan(func, cx.module, &diamond) else { continue };
+        let Some(speculation) = Speculation::plan(func, cx.module, &diamond, &safe_loads) else {
+            continue;
+        };
         let pays = speculation.is_plain_choice(func, &diamond)
             || estimates.as_ref().is_some_and(|(frequencies, cycles)| {
                 let odds = Odds::of(func, frequencies, cycles, &diamond);
@@ -88,7 +95,7 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
         if pays
             && cx.permit(Event::Other("branches made selects"), func.loc(func.terminator(block)))
         {
-            speculation.carry_out(func, &diamond);
+            speculation.carry_out(func, &diamond, &safe_loads);
         }
     }
     if func.cfg_version() != before {
@@ -112,7 +119,9 @@ fn select_pays(
         return false;
     }
     let branch_cost = 0.9 + odds.miss_rate * f64::from(cx.threshold(MISS_COST));
-    speculation.waste(odds.taken) <= branch_cost
+    // A mispredicted branch waits for its condition too.
+    let waiting = odds.delay * INSTS_PER_CYCLE * (1.0 - odds.miss_rate);
+    speculation.waste(odds.taken) + waiting <= branch_cost
 }
 
 fn straightening_pays(speculation: &Speculation, odds: Odds) -> bool {

@@ -3,10 +3,11 @@
 //! A profile gives only its bias. Whether the rarer outcome comes as a surprise is judged by what
 //! the condition reads: predictors learn a pattern in a loop's counter, but not one in its data.
 
-use jib_ir::{BinOp, Edge, Function, Inst, Op, Value};
+use jib_ir::{BinOp, Block, Edge, Function, Inst, Op, Value};
 
 use super::diamond::Diamond;
-use crate::analysis::{Cycles, Frequencies, has_usable_weights};
+use crate::analysis::{Cycle, Cycles, Frequencies, cost, has_usable_weights};
+use crate::pattern::Pattern;
 
 /// The part of its rarer outcomes that are missed, for a test of data in a loop.
 const MISSED_ON_DATA: f64 = 0.9;
@@ -16,10 +17,18 @@ const MISSED_OTHERWISE: f64 = 0.45;
 const MISSED_ANYWAY: f64 = 0.1;
 /// Without a profile, how often the rarer outcome is taken to come.
 const GUESSED_RARITY: f64 = 0.18;
-/// Likewise for the order of two unknown values, as in sorting and merging.
-const GUESSED_ORDER_RARITY: f64 = 0.35;
+/// Likewise for the order of an element and another unknown value, as in sorting and merging.
+const GUESSED_ORDER_RARITY: f64 = 0.5;
 /// How many instructions a search goes through.
 const MAX_DEPTH: u32 = 5;
+/// How long and how wide the search for a chain of dependences is, and in how large a loop.
+const MAX_CHAIN: u32 = 9;
+const MAX_OPERANDS: usize = 3;
+const MAX_DELAYED_BLOCKS: usize = 24;
+/// Longer chains are mostly arithmetic whose cost is overrated here.
+const MAX_DELAY: u32 = 10;
+/// A cycle of latency is hidden by this many instructions of the loop, not all of which run.
+const HIDING_INSTS_PER_CYCLE: f64 = 12.0;
 
 /// How a branch behaves.
 #[derive(Clone, Copy)]
@@ -28,6 +37,9 @@ pub(super) struct Odds {
     pub(super) taken: f64,
     /// The part of its runs that a processor mispredicts.
     pub(super) miss_rate: f64,
+    /// The cycles by which each round of its loop would wait for the one before, if what the branch
+    /// chooses had to be known before its next condition could be.
+    pub(super) delay: f64,
 }
 
 impl Odds {
@@ -56,7 +68,8 @@ impl Odds {
             true => MISSED_ON_DATA,
             false => MISSED_OTHERWISE,
         };
-        Self { taken, miss_rate: taken.min(1.0 - taken).min(most) * missed }
+        let delay = cycles.innermost(head).map_or(0.0, |cycle| delay(func, cycles, cycle, diamond));
+        Self { taken, miss_rate: taken.min(1.0 - taken).min(most) * missed, delay }
     }
 }
 
@@ -66,8 +79,15 @@ pub(super) fn miss_rate(chance: f64) -> f64 {
 }
 
 fn is_order(func: &Function, condition: Value) -> bool {
-    matches!(func.as_op(condition), Some(&Op::Icmp(pred, operands))
-        if !pred.is_equality() && operands.iter().all(|&value| func.as_const(value).is_none()))
+    let is_loaded = |value: Value| {
+        let value = func.as_extension(value).map_or(value, |(narrow, _)| narrow);
+        matches!(func.as_op(value), Some(Op::Load { .. }))
+    };
+    func.as_icmp(condition).is_some_and(|(pred, operands)| {
+        !pred.is_equality()
+            && operands.into_iter().any(is_loaded)
+            && operands.iter().all(|&value| func.as_const(value).is_none())
+    })
 }
 
 /// Whether a value changes from round to round in another way than by counting.
@@ -82,6 +102,38 @@ fn is_data(func: &Function, value: Value, varies: &impl Fn(Value) -> bool, depth
         op if op.may_read() || depth == 0 => true,
         op => op.operands().iter().any(|&operand| is_data(func, operand, varies, depth - 1)),
     }
+}
+
+/// The latency from a choice round to the condition, less what the loop's other work would hide.
+fn delay(func: &Function, cycles: &Cycles, cycle: Cycle, diamond: &Diamond) -> f64 {
+    fn latency(
+        func: &Function,
+        value: Value,
+        chosen: &[Value],
+        inside: &[Block],
+        depth: u32,
+    ) -> Option<u32> {
+        if chosen.contains(&value) {
+            return Some(1);
+        }
+        let inst = func
+            .as_inst(value)
+            .filter(|&inst| depth > 0 && inside.contains(&func.block_of(inst)))?;
+        let operands = func.operands(inst).iter().take(MAX_OPERANDS);
+        let before = operands
+            .filter_map(|&operand| latency(func, operand, chosen, inside, depth - 1))
+            .max()?;
+        Some(before + cost::latency(func, inst))
+    }
+    let blocks = cycles.blocks(cycle);
+    if blocks.len() > MAX_DELAYED_BLOCKS {
+        return 0.0;
+    }
+    let chosen: Vec<Value> = diamond.choices(func).map(|(phi, _)| phi.value()).collect();
+    let chain =
+        latency(func, diamond.condition, &chosen, blocks, MAX_CHAIN).unwrap_or(0).min(MAX_DELAY);
+    let work: u32 = blocks.iter().map(|&block| cost::block_size(func, block)).sum();
+    (f64::from(chain) - f64::from(work) / HIDING_INSTS_PER_CYCLE).max(0.0)
 }
 
 /// Whether the diamond chooses a constant for something that a branch soon compares with one.

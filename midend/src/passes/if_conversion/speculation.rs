@@ -7,6 +7,7 @@ use jib_ir::{
 use smallvec::SmallVec;
 
 use super::diamond::{Arm, Diamond};
+use super::safe_loads::SafeLoads;
 use crate::analysis::alias::is_readable;
 use crate::analysis::{cost, is_never_poison};
 use crate::pattern::Pattern;
@@ -39,6 +40,8 @@ enum Step {
     Neutralize { check: Inst, operation: Inst, operand: usize, neutral: i128 },
     /// The store writes `old` again on the other way; the head has just stored that there.
     Restore { store: Inst, old: Value },
+    /// The load stays inside its object on both ways.
+    Lift(Inst),
     /// The load or store goes to a dummy slot on the other way.
     Redirect(Inst),
     /// The check gets operands that pass it on the other way, where these are given.
@@ -49,7 +52,7 @@ impl Step {
     /// The instructions that it adds.
     fn overhead(self) -> u32 {
         match self {
-            Self::Move(_) | Self::Drop(_) => 0,
+            Self::Move(_) | Self::Lift(_) | Self::Drop(_) => 0,
             Self::Neutralize { .. } | Self::Restore { .. } => 1,
             Self::Redirect(_) => 3,
             Self::Disarm { passing, .. } => 2 * passing.iter().flatten().count() as u32,
@@ -58,12 +61,20 @@ impl Step {
 }
 
 impl Speculation {
-    pub(super) fn plan(func: &Function, module: &Module, diamond: &Diamond) -> Option<Self> {
+    pub(super) fn plan(
+        func: &Function,
+        module: &Module,
+        diamond: &Diamond,
+        safe_loads: &SafeLoads,
+    ) -> Option<Self> {
         let mut plan = Self { steps: Default::default(), costs: [0; 2], selects: 0 };
         for side in 0..2 {
             let mut insts = diamond.arms[side].insts(func);
             for inst in insts.by_ref().take(MAX_ARM_INSTS) {
-                let step = plan_step(func, module, diamond, side, inst)?;
+                let step = match safe_loads.allows(inst, diamond.head) {
+                    true => Step::Lift(inst),
+                    false => plan_step(func, module, diamond, side, inst)?,
+                };
                 plan.steps[side].push(step);
                 // Needless loads overlap, unless their results are chosen.
                 let most = if func.op(inst).may_read() { 2 } else { cost::size(func, inst) * 8 };
@@ -150,14 +161,16 @@ impl Speculation {
             .map(|side| inputs[side])
     }
 
-    pub(super) fn carry_out(&self, func: &mut Function, diamond: &Diamond) {
+    pub(super) fn carry_out(&self, func: &mut Function, diamond: &Diamond, safe_loads: &SafeLoads) {
         let branch = func.terminator(diamond.head);
         let merges: Vec<(Inst, [Value; 2], Option<Value>)> = (diamond.choices(func))
             .map(|(phi, inputs)| (phi, inputs, self.merged_by_itself(func, inputs)))
             .collect();
         let mut dummies = [None; 2];
         for (side, steps) in self.steps.iter().enumerate() {
-            steps.iter().for_each(|&step| speculate(func, diamond, side, step, &mut dummies));
+            steps
+                .iter()
+                .for_each(|&step| speculate(func, diamond, side, step, safe_loads, &mut dummies));
         }
         let kept = diamond.arms[0].last;
         for (phi, [if_true, if_false], merged) in merges {
@@ -218,15 +231,16 @@ fn redirect(access: Inst, ty: Type) -> Option<Step> {
     matches!(ty, Type::Scalar(_)).then_some(Step::Redirect(access))
 }
 
-fn disarm(func: &Function, check: Inst, kind: CheckKind, [_, second]: [Value; 2]) -> Option<Step> {
-    let is_positive = func.as_int(second).is_some_and(|constant| constant.signed() > 0);
+fn disarm(func: &Function, check: Inst, kind: CheckKind, args: [Value; 2]) -> Option<Step> {
+    let is_positive = |value| func.as_int(value).is_some_and(|constant| constant.signed() > 0);
     let passing = match kind.test() {
+        CheckTest::Fits(_) if is_positive(args[0]) => [None, Some(0)],
         CheckTest::Holds(IntPred::Ult | IntPred::Ule) | CheckTest::Fits(_) => {
-            [Some(0), (!is_positive).then_some(1)]
+            [Some(0), (!is_positive(args[1])).then_some(1)]
         }
         CheckTest::Holds(_) | CheckTest::QuotientFits => return None,
     };
-    (func.ty(second).bits() > 1).then_some(Step::Disarm { check, passing })
+    (func.ty(args[0]).bits() > 1).then_some(Step::Disarm { check, passing })
 }
 
 /// The head's last instructions, as far back as no call may have freed memory.
@@ -299,6 +313,7 @@ fn speculate(
     diamond: &Diamond,
     side: usize,
     step: Step,
+    safe_loads: &SafeLoads,
     dummies: &mut [Option<Value>; 2],
 ) {
     let branch = func.terminator(diamond.head);
@@ -308,6 +323,11 @@ fn speculate(
     };
     match step {
         Step::Move(inst) => func.move_before(inst, branch),
+        Step::Lift(load) => {
+            let address = safe_loads.plain_address(&mut Builder::before(func, branch), load);
+            func.set_operand(load, 0, address);
+            func.move_before(load, branch);
+        }
         Step::Drop(inst) => func.remove_inst(inst),
         Step::Restore { store, old } => {
             let value = on_own_way(func, func.operands(store)[1], old);

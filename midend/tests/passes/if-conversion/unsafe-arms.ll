@@ -1,5 +1,10 @@
-; Neither an index check, a load, a store nor a division may run needlessly.
-; expect: unchanged
+; An index check, a load and a store are made harmless on the other way. A division keeps its branch.
+; threshold: if-conversion-miss-cost=400
+; expect: condbr<=1
+; check: select i1 %a, i32 %x, i32 0
+; check: select i1 %b, ptr %p
+; check: select i1 %c, ptr %p
+; check: br i1 %d
 define i32 @f(i1 %a, i1 %b, i1 %c, i1 %d, ptr %p, i32 %x) {
 entry:
   br i1 %a, label %index, label %second

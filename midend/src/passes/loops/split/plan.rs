@@ -13,6 +13,7 @@ const MIN_ROUNDS: i128 = 16;
 /// The tests that go must make up this share of the loop's instructions. It is small because a
 /// single clamp on an index keeps a loop from being vectorised.
 const MIN_SAVING: f64 = 0.02;
+const MAX_GUESSED_STEP: i128 = 8;
 
 /// What an instruction gives in the middle rounds.
 #[derive(Clone, Copy)]
@@ -172,6 +173,10 @@ impl Finder<'_, '_> {
             (in_length.1 > 0).then_some(*coefficient)
         });
         let signs: Vec<i128> = of_length.collect();
+        // With a long stride, the loop's length is a quotient that hides what it shares with `start`.
+        if step.abs() > MAX_GUESSED_STEP && signs.len() < doubled.terms().len() {
+            return false;
+        }
         let is_positive = match self.trips.last.as_constant() {
             Some(_) => doubled.constant > 0,
             None => {

@@ -21,7 +21,7 @@ use lanes::Lanes;
 
 const UNSUPPORTED: Obstacle = "it computes with something that has no vector form";
 /// How much likelier a vector round is to go on than to give up.
-const BAIL_ODDS: u64 = 500;
+const BAIL_ODDS: u64 = 20_000;
 
 /// A way out of the vector loop, to a place where the original can carry on.
 pub(super) struct Handover {
