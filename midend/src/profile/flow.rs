@@ -54,7 +54,8 @@ pub(super) fn solve(
     }
     // The outside is never used to solve an arc, since it would spread every error everywhere.
     let outside = nodes.len() - 1;
-    for mut node in 0..outside {
+    for start in 0..outside {
+        let mut node = start;
         while let (surplus, 1, index) = nodes[node]
             && node != outside
         {
