@@ -69,12 +69,12 @@ fn filters_select_and_combine() {
 
 #[test]
 fn a_profile_orders_and_counts_them() {
-    let source = "int rand(void), rare[9], often[9];
+    let source = "int getpid(void), rare[9], often[9];
         int main(void) {
             for (int i = 0; i < 3000; i++) {
                 if (i % 100 == 0)
-                    rare[rand() * 1L % 9] = 1;
-                often[rand() * 1L % 9] = 1;
+                    rare[getpid() % 9] = 1;
+                often[getpid() % 9] = 1;
             }
         }";
     let folder = Folder::with(&[("t.c", source)]);

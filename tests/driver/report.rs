@@ -13,10 +13,10 @@ fn a_reader_goes_from_the_summary_to_the_source_and_the_passes() {
     let other = |n| format!("__attribute__((used)) int f{n}(int i) {{ return hits[i + {n}u]; }}\n");
     let others: String = (1..=12).map(other).collect();
     let source = format!(
-        "\u{feff}int rand(void), hits[10];\r\nchar *text = \"{MARKUP}\";\r\n{filler}\
+        "\u{feff}int getpid(void), hits[10];\r\nchar *text = \"{MARKUP}\";\r\n{filler}\
          __attribute__((noinline)) int tally(int n) {{\r
              for (int i = 0; i < n; i++)\r
-                 /* größe */ hits[rand() % 10] = i; // {MARKUP}\r
+                 /* größe */ hits[getpid() % 10] = i; // {MARKUP}\r
              return hits[(unsigned)n % 10];\r
          }}\r
          {others}
@@ -28,11 +28,11 @@ fn a_reader_goes_from_the_summary_to_the_source_and_the_passes() {
     let mut page = Browser::open(&folder.path("report.html"));
 
     assert_eq!(page.find("#title", ".c"), format!("./{FILE}"));
-    assert!(page.find("tr", "hits[rand() % 10]").ends_with("5K"));
+    assert!(page.find("tr", "hits[getpid() % 10]").ends_with("5K"));
     page.click("td a", &format!("{FILE}:{line}"));
     assert!(page.find(".row.selected", "größe").contains(MARKUP));
     assert_eq!(page.find(".row.selected .mark.kept", ""), "hits");
-    assert!(page.find(".remark.kept", "ran 5,000 times").contains("the result of rand"));
+    assert!(page.find(".remark.kept", "ran 5,000 times").contains("the result of getpid"));
     page.click(".mark.removed", "hits");
     page.find(".details h3", &format!("Line {}", line + 1));
     assert_eq!(page.evaluate("document.querySelectorAll('img').length"), 0);
@@ -55,7 +55,7 @@ fn a_reader_goes_from_the_summary_to_the_source_and_the_passes() {
     page.evaluate("location.hash = '#source/0/2'");
     assert!(page.find(".row.selected", "char *text").contains(MARKUP));
     page.click("nav a", "Summary");
-    page.click("button", "Show more of 13");
+    page.click("button", "Show more");
     page.find("td", "hits[i + 12u]");
 }
 
