@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use crate::Suite;
 use crate::five_passes::succeed;
 use crate::measure::progress_bar;
-use crate::support::{jibc, tool};
+use crate::support::{jibc, root, tool};
 use crate::table::{Table, Unit};
 use crate::workload::Workload;
 
@@ -59,7 +59,12 @@ fn counts(example: &Workload) -> Result<Vec<f64>> {
         fs::write(&ir, with_counters(&text))?;
         // No check fails, so the functions that would report it may stay undefined.
         let link = ["-w", "-no-pie", "-Wl,--unresolved-symbols=ignore-all", "-lm", "-o"];
-        succeed(tool("clang-22").args([&ir, &counter]).args(link).arg(&program))?;
+        succeed(
+            tool("clang-22")
+                .args([&ir, &counter, &root().join("runtime/c/side_stack.c")])
+                .args(link)
+                .arg(&program),
+        )?;
         let outcome =
             succeed(Command::new(&program).args(&example.training).current_dir(&example.folder))?;
         counts.push(

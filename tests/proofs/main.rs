@@ -73,7 +73,10 @@ fn loops_over_bytes_behave_the_same_after_folding() {
 
 #[test]
 fn calls_and_variables_behave_the_same_after_folding() {
-    interpret(chains::Shape::Calls, &["ipsccp,constraint-elimination"]);
+    interpret(
+        chains::Shape::Calls,
+        &["ipsccp,constraint-elimination", "callsite-splitting,ipsccp,constraint-elimination"],
+    );
 }
 
 #[test]

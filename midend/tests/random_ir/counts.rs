@@ -47,6 +47,43 @@ fn threading_keeps_nearly_every_count() {
     );
 }
 
+#[test]
+fn threading_over_one_block_keeps_every_count() {
+    for (split, known, limit) in [(1, 0, 2), (1, 5, 0), (2, -3, 4), (2, 7, 1)] {
+        let source = format!(
+            "@g0 = global i32 0
+            declare void @note(i32)
+            declare i32 @next()
+            define i32 @f(i32 %a, i32 %b, i32 %c) {{
+            entry:
+              %skips = icmp sge i32 %a, {split}
+              br i1 %skips, label %join, label %side
+            side:
+              call void @note(i32 0)
+              br label %join
+            join:
+              %merged = phi i32 [ %b, %entry ], [ {known}, %side ]
+              %is.low = icmp slt i32 %merged, {limit}
+              br i1 %is.low, label %low, label %high
+            low:
+              call void @note(i32 1)
+              ret i32 0
+            high:
+              call void @note(i32 2)
+              ret i32 1
+            }}"
+        );
+        let mut module = jib_ir::text::read(&source).expect("it is well formed");
+        for func in module.functions_mut() {
+            for (line, inst) in (1..).zip(func.all_insts().collect::<Vec<_>>()) {
+                func.set_loc(inst, Loc { line, ..func.loc(inst) });
+            }
+        }
+        let error = error_after(&profiled(module).expect("it returns"), "jump-threading");
+        assert!(error < 1e-4, "the counts are off by {error} in\n{source}");
+    }
+}
+
 /// The part of all calls that the weights put in the wrong place after a pass.
 fn error_after(module: &Module, pass: &str) -> f64 {
     let (mut after, options) = (module.clone(), Options::default());
@@ -72,29 +109,28 @@ fn predicted_calls(module: &Module) -> BTreeMap<Loc, f64> {
 
 /// The random modules that return from all their training runs, with the counts of those.
 fn profiled_modules() -> impl Iterator<Item = (u64, Module)> {
-    (0..SEEDS).filter_map(|seed| {
-        let mut module = generate::module(seed);
-        define_externals(&mut module);
-        let (trained, main) = (module.clone(), module.symbols.find(generate::MAIN)?);
-        let mut machine = Interpreter::new(&trained);
-        machine.steps_left = 200_000;
-        for call in 0..CALLS {
-            machine
-                .call(main, &[call % 3, call - 4, call % 5].map(|n| Some(Int::new(32, n))))
-                .ok()?;
+    (0..SEEDS).filter_map(|seed| Some((seed, profiled(generate::module(seed))?)))
+}
+
+fn profiled(mut module: Module) -> Option<Module> {
+    define_externals(&mut module);
+    let (trained, main) = (module.clone(), module.symbols.find(generate::MAIN)?);
+    let mut machine = Interpreter::new(&trained);
+    machine.steps_left = 200_000;
+    for call in 0..CALLS {
+        machine.call(main, &[call % 3, call - 4, call % 5].map(|n| Some(Int::new(32, n)))).ok()?;
+    }
+    for func in module.functions_mut() {
+        let counts = machine.counts(func.symbol());
+        func.entry_count = Some(counts.entries);
+        for block in func.blocks().collect::<Vec<_>>() {
+            func.set_weights(
+                block,
+                &func.edges(block).map(|e| counts.edge(e)).collect::<Vec<u64>>(),
+            );
         }
-        for func in module.functions_mut() {
-            let counts = machine.counts(func.symbol());
-            func.entry_count = Some(counts.entries);
-            for block in func.blocks().collect::<Vec<_>>() {
-                func.set_weights(
-                    block,
-                    &func.edges(block).map(|e| counts.edge(e)).collect::<Vec<u64>>(),
-                );
-            }
-        }
-        Some((seed, module))
-    })
+    }
+    Some(module)
 }
 
 /// Lets `note` do nothing, and `next` count through the first element of an array.

@@ -47,18 +47,37 @@ impl Writer {
                     ));
                     self.receive(result);
                 }
+                7 | 8 if self.may_call => self.call_after_join(),
                 _ => self.read(),
             }
         }
         // A check after a store bounds what is stored, unless something reads it in between.
-        if self.rng.u32(..6) == 0 {
+        if self.rng.u32(..3) == 0 {
             let (value, cell) = (self.value(), self.cell());
             self.line(&format!("store i8 {value}, ptr {cell}"));
             if self.rng.bool() {
-                self.read();
+                let loaded = self.define(&format!("load i8, ptr {cell}"));
+                let is_below = self.define(&format!("icmp ult i8 {loaded}, 8"));
+                self.probe(&is_below);
             }
             self.line(&format!("call void @jib.check.index.i8(i8 {value}, i8 8)"));
         }
+    }
+
+    /// A call whose ways in know different things about its arguments.
+    fn call_after_join(&mut self) {
+        let (value, other, join, head) =
+            (self.value(), self.value(), self.name("b"), self.block.clone());
+        let (pred, number) = (self.pick(&["eq", "ne"]), self.rng.u32(..3));
+        let condition = self.define(&format!("icmp {pred} i8 {value}, {number}"));
+        self.guard(&condition, &join);
+        let side = self.block.clone();
+        self.line(&format!("br label %{join}"));
+        self.start(&join);
+        let phi = self.define(&format!("phi i8 [ {other}, %{head} ], [ 5, %{side} ]"));
+        let result =
+            self.define(&format!("call i8 {CALLEE}(i8 {value}, i8 {phi}, i8 {value}, ptr %base)"));
+        self.receive(result);
     }
 
     fn read(&mut self) {

@@ -33,6 +33,8 @@ impl Writer {
                 if strictness == 1 { 'e' } else { 't' }
             ),
         };
+        let is_used_up = self.rng.u32(..4) == 0;
+        let tests = if is_used_up && self.rng.bool() { 0 } else { tests };
         self.probes(Shape::Loops);
         if tests & 1 != 0 {
             let (more, body) =
@@ -40,7 +42,6 @@ impl Writer {
             self.line(&format!("br i1 {more}, label %{body}, label %{exit}"));
             self.start(&body);
         }
-        let is_used_up = self.rng.u32(..5) == 0;
         if is_used_up {
             let (has_rest, body) =
                 (self.define(&format!("icmp ne i8 {}, 0", phis[1])), self.name("b"));
@@ -48,10 +49,14 @@ impl Writer {
             self.start(&body);
         }
         self.probes(Shape::Loops);
-        for _ in 0..self.rng.u32(..3) {
+        for _ in (0..self.rng.u32(..3)).filter(|_| tests != 0) {
             self.step(Shape::Loops, depth + 1);
         }
         for (index, phi) in phis.iter().enumerate() {
+            if tests == 0 && index == 0 {
+                self.line(&format!("{phi}.next = add nsw i8 {phi}, 1"));
+                continue;
+            }
             let op = if is_rising == (index == 0 || self.rng.bool()) { "add" } else { "sub" };
             let amount = if self.rng.u32(..6) == 0 {
                 self.value()

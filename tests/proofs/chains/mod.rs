@@ -108,6 +108,7 @@ impl Writer {
                     (self.operands(), self.pick(&["index", "endindex", "add", "sub"]));
                 self.line(&format!("call void @jib.check.{kind}.{ty}({ty} {a}, {ty} {b})"));
             }
+            6 => self.check_step(),
             2 => {
                 let (value, next, case) = (self.value(), self.name("b"), self.rng.i32(-2..6));
                 let [default, first, second] =
@@ -126,6 +127,17 @@ impl Writer {
             }
         }
         self.probes(shape);
+    }
+
+    /// Checks a sum with a constant, and probes for the last operands that pass.
+    fn check_step(&mut self) {
+        let (value, step, ty) = (self.value(), self.rng.i128(1..4), format!("i{}", self.width));
+        let (kind, max) = (self.pick(&["add", "sub"]), (1i128 << (self.width - 1)) - 1);
+        self.line(&format!("call void @jib.check.{kind}.{ty}({ty} {value}, {ty} {step})"));
+        for last in [max - step, step - max - 1] {
+            let is_last = self.define(&format!("icmp eq {ty} {value}, {last}"));
+            self.probe(&is_last);
+        }
     }
 
     /// Goes on if a condition has one of its truths, and else to `exit`.
@@ -175,6 +187,7 @@ impl Writer {
                     ));
                     self.define(&format!("extractvalue {{ {ty}, i1 }} {pair}, 1"))
                 }
+                3 if self.rng.bool() => self.twins([a, b]),
                 _ => self.compare([a, b]),
             };
             self.probe(&condition);

@@ -25,7 +25,8 @@ impl Writer {
         let (a, b, ty, flag) =
             (self.value(), self.value(), format!("i{}", self.width), self.flag());
         let sign = if self.leans_signed() { 's' } else { 'u' };
-        let definition = match self.rng.u32(..24) {
+        let definition = match self.rng.u32(..26) {
+            24 | 25 => format!("and {ty} {a}, {b}"),
             0..6 => format!("add {flag} {ty} {a}, {}", self.number()),
             6..9 => format!("add {flag} {ty} {a}, {b}"),
             9..12 => format!("sub {flag} {ty} {a}, {b}"),
@@ -71,7 +72,22 @@ impl Writer {
         if self.rng.u32(..3) > 0 {
             return first;
         }
-        let second = self.condition();
+        let second = match self.rng.u32(..3) {
+            0 => self.compare(self.pairs[self.pairs.len() - 1].clone()),
+            _ => self.condition(),
+        };
+        self.junction(&first, &second)
+    }
+
+    /// A junction of a comparison and its mirror image, each of which decides the other.
+    pub(super) fn twins(&mut self, [a, b]: [String; 2]) -> String {
+        let (index, ty) = (self.rng.usize(..ORDERINGS.len()), format!("i{}", self.width));
+        let first = self.define(&format!("icmp {} {ty} {a}, {b}", ORDERINGS[index]));
+        let second = self.define(&format!("icmp {} {ty} {b}, {a}", ORDERINGS[index ^ 2]));
+        self.junction(&first, &second)
+    }
+
+    fn junction(&mut self, first: &str, second: &str) -> String {
         let junction = match self.rng.u32(..4) {
             0 => format!("and i1 {first}, {second}"),
             1 => format!("or i1 {first}, {second}"),
