@@ -37,6 +37,7 @@ static ACROSS_FUNCTIONS: &[&Pass] = &[
     // Inlining leaves fewer addresses passed around. Both passes void summaries.
     &globals::variables::PASS,
     &sccp::ACROSS_CALLS,
+    &constraint_elimination::returning_twice::PASS,
     &globals::dead_arguments::PASS,
     &function_attrs::PASS,
     &switches::lookup::PASS,

@@ -14,6 +14,7 @@
 
 mod arithmetic;
 mod comparisons;
+pub(crate) mod returning_twice;
 
 use jib_ir::{CheckKind, CheckTest, Const, Flags, Function, Inst, Int, Op, Use, Value, eval};
 use rustc_hash::FxHashMap;

@@ -23,7 +23,7 @@ mod state_machine;
 mod test_chain;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use jib_ir::{Block, Dominators, Edge, Function, Inst, Op, Value};
+use jib_ir::{Block, CheckKind, Dominators, Edge, Function, Inst, Op, Value};
 
 use super::simplify_cfg;
 use crate::analysis::alias::Aliases;
@@ -31,7 +31,7 @@ use crate::analysis::{Effort, Place, Prover, loop_headers};
 use crate::transform::{
     EdgeFlows, fold_to_edge, remove_trivial_phis, simplify_block, tested_value,
 };
-use crate::{Event, Pass, PassContext, Threshold};
+use crate::{Event, Explanation, Pass, PassContext, Threshold};
 use paths::PathSearch;
 use plan::Plan;
 use selects::Choice;
@@ -64,6 +64,8 @@ enum Stage {
 struct Findings {
     /// Edges that their blocks always take.
     certain: Vec<Edge>,
+    /// Checks that ranges decide, with their reasons if remarks are wanted.
+    passing: Vec<(Inst, CheckKind, Explanation)>,
     /// In reverse postorder of their branches.
     plans: Vec<Plan>,
 }
@@ -126,7 +128,7 @@ fn thread_switches_in_loops(func: &mut Function, cx: &mut PassContext, allowance
     let plans: Vec<Plan> =
         switches.iter().filter_map(|&block| state_machine::plan(func, cx, block)).collect();
     if !plans.is_empty() {
-        apply(func, cx, Findings { certain: Vec::new(), plans }, allowance);
+        apply(func, cx, Findings { plans, ..Findings::default() }, allowance);
         simplify_cfg::tidy(func, cx);
     }
 }
@@ -192,6 +194,9 @@ fn find(
     stage: Stage,
 ) -> Findings {
     let mut findings = Findings::default();
+    if let Some(prover) = &mut prover {
+        findings.passing = passing_checks(func, cx, prover);
+    }
     let search = PathSearch::new(func, cx, headers, stage);
     for &block in branches {
         if let Some(prover) = &mut prover
@@ -207,8 +212,35 @@ fn find(
     findings
 }
 
+/// A check stands for a branch to a trap, which would be folded.
+fn passing_checks(
+    func: &Function,
+    cx: &PassContext,
+    prover: &mut Prover,
+) -> Vec<(Inst, CheckKind, Explanation)> {
+    let insts = prover.blocks().to_vec().into_iter().flat_map(|block| func.insts(block));
+    let judge = |inst: Inst| {
+        let Op::Check(kind, [a, b]) = *func.op(inst) else { return None };
+        let (a, b) = (prover.operand_range(inst, a), prover.operand_range(inst, b));
+        let passes = a.passes(kind.test(), b) == Some(true);
+        passes.then(|| {
+            (
+                inst,
+                kind,
+                if cx.options.remarks { prover.grounds(inst) } else { Explanation::default() },
+            )
+        })
+    };
+    insts.filter_map(judge).collect()
+}
+
 fn apply(func: &mut Function, cx: &mut PassContext, findings: Findings, allowance: &mut usize) {
-    let Findings { certain, mut plans } = findings;
+    let Findings { certain, passing, mut plans } = findings;
+    for (check, kind, reason) in passing {
+        if cx.permit_because(Event::CheckRemoved(kind), func.loc(check), || reason) {
+            func.remove_inst(check);
+        }
+    }
     let before = func.cfg_version();
     let has_counts = func.entry_count.is_some() && !plans.is_empty();
     let mut flows = has_counts.then(|| (EdgeFlows::new(cx.frequencies(func)), cx.cycles(func)));
