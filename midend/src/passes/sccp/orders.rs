@@ -118,7 +118,7 @@ fn unkept(func: &Function, cx: &PassContext, may_prove: bool) -> Vec<(Symbol, Or
                     && prover.is_trusted(at, b)
                     && prover.proves(at, CheckTest::Holds(pred), a, b)
             };
-            if !broken.contains(&(callee, order)) && !(may_prove && is_kept()) {
+            if !(broken.contains(&(callee, order)) || may_prove && is_kept()) {
                 broken.push((callee, order));
             }
         }

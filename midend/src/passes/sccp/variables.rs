@@ -20,10 +20,12 @@ const MAX_CHANNELS: usize = 32;
 /// The most pieces whose first contents are read for one channel.
 const MAX_PIECES: u64 = 1 << 14;
 
+type Load<'m> = (&'m Function, Value);
+
 /// The accesses to one variable.
 #[derive(Default)]
 struct Accesses<'m> {
-    loads: Vec<(Footprint, Type, Vec<(&'m Function, Value)>)>,
+    loads: Vec<(Footprint, Type, Vec<Load<'m>>)>,
     writes: Vec<Write<'m>>,
     /// Whether something may write anywhere.
     is_exposed: bool,
