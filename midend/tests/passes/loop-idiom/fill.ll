@@ -1,0 +1,19 @@
+; expect: condbr<=0
+; check: llvm.memset
+@a = global [64 x i32] zeroinitializer
+define i32 @f(i32 %n, i32 %x) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi i32 [ 0, %entry ], [ %sum.next, %loop ]
+  %p.wide = sext i32 %i to i64
+  %p = getelementptr inbounds i32, ptr @a, i64 %p.wide
+  store i32 -1, ptr %p
+  %sum.next = add i32 %sum, 0
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, 64
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i32 0
+}
