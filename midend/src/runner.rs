@@ -8,6 +8,9 @@ use jib_ir::{Attributes, Blame, Function, Linkage, Module, Symbol, SymbolData, l
 use crate::passes::{Pass, Run};
 use crate::{Observer, Options, PassContext, Remark, Survey};
 
+/// Fewer removed instructions than this are not worth a renumbering.
+const MIN_WASTE: usize = 64;
+
 /// What one pass did, over all its runs.
 #[derive(Clone, Debug, Default)]
 pub struct PassStats {
@@ -112,7 +115,13 @@ impl<'a> Runner<'a> {
             match group[0].run {
                 Run::Function(_) => {
                     let all: Vec<Symbol> = module.functions().map(Function::symbol).collect();
-                    self.edit_functions(module, &all, |func, cx| cx.run(func, group));
+                    self.edit_functions(module, &all, |func, cx| {
+                        cx.run(func, group);
+                        // All bodies now wait in memory at once.
+                        if func.removed_count() > MIN_WASTE {
+                            func.compact();
+                        }
+                    });
                 }
                 Run::Module(run) if self.options.enables(group[0]) => {
                     let start = Instant::now();
@@ -225,7 +234,7 @@ impl PassContext<'_> {
 
     fn tidy(&mut self, func: &mut Function) {
         // Side tables are as large as the numbering, so renumber once much of it is unused.
-        if func.removed_count() > func.inst_count() / 2 + 64 {
+        if func.removed_count() > func.inst_count() / 2 + MIN_WASTE {
             func.compact();
         } else if self.analyses.pruned_at != Some(func.cfg_version()) {
             func.remove_unreachable_blocks();

@@ -130,8 +130,11 @@ pub(super) struct Code<'a> {
 
 impl<'a> Code<'a> {
     pub(super) fn new(func: &Function, folded: &EntitySet<Inst>, order: &'a [Block]) -> Self {
-        let (steps, reads, spans, classes) = Default::default();
+        let (spans, classes) = Default::default();
+        let steps = Vec::with_capacity(func.inst_count());
+        let reads = Vec::with_capacity(2 * func.inst_count());
         let mut code = Self { order, steps, reads, spans, classes };
+        code.spans.resize(func.block_capacity());
         code.classes.resize(func.value_capacity());
         func.params().for_each(|param| code.classes[param] = class_of(func.ty(param)));
         for &block in order {

@@ -36,12 +36,15 @@ impl Liveness {
     pub(super) fn new(func: &Function, code: &Code, frequencies: &Frequencies) -> Option<Self> {
         let mut liveness = Self { at_start: SecondaryMap::new(), at_end: SecondaryMap::new() };
         let mut sums = Sums { urgencies: SecondaryMap::new(), members: Vec::new() };
+        liveness.at_start.resize(func.block_capacity());
+        liveness.at_end.resize(func.block_capacity());
         sums.urgencies.resize(func.value_capacity());
         let mut steps_left = STEPS_PER_INST * (func.inst_count() + 64);
         let mut has_back_edge = false;
         loop {
             let mut has_grown = false;
             let mut is_done: SecondaryMap<Block, bool> = SecondaryMap::new();
+            is_done.resize(func.block_capacity());
             for &block in code.order.iter().rev() {
                 for edge in func.edges(block) {
                     let (target, chance) =

@@ -102,15 +102,21 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn new(facts: &'a Facts<'a>) -> Self {
-        let mut rank = SecondaryMap::new();
+        let (mut rank, mut at_start, mut at_end) =
+            (SecondaryMap::new(), SecondaryMap::new(), SecondaryMap::new());
+        let mut first_read = SecondaryMap::with_default(f32::INFINITY);
+        rank.resize(facts.func.block_capacity());
+        at_start.resize(facts.func.block_capacity());
+        at_end.resize(facts.func.block_capacity());
+        first_read.resize(facts.func.value_capacity());
         facts.code.order.iter().enumerate().for_each(|(index, &block)| rank[block] = index);
         Self {
             facts,
-            at_start: SecondaryMap::new(),
-            at_end: SecondaryMap::new(),
+            at_start,
+            at_end,
             after_read: vec![0.0; facts.code.reads.len()],
             after_step: vec![0.0; facts.code.steps.len()],
-            first_read: SecondaryMap::with_default(f32::INFINITY),
+            first_read,
             rank,
             plan: Plan::default(),
         }
@@ -128,7 +134,7 @@ impl<'a> Walk<'a> {
             liveness.at_start[block]
                 .iter()
                 .for_each(|&(value, _)| self.first_read[value] = f32::INFINITY);
-            self.at_start[block] = registers.clone();
+            self.at_start[block] = Registers::from_slice(&registers);
             for index in code.span(block) {
                 self.step(&mut registers, index);
             }
