@@ -18,6 +18,8 @@ const MAX_QUERIES: u32 = 48;
 pub(super) const RANGE_DEPTH: u32 = 2;
 /// For a query while the function's budget lasts: room for a chain of a hundred facts.
 const AMPLE: Allowance = Allowance { nodes: 120, steps: 3000 };
+/// For the check of a guessed invariant. Most are wrong, and the right ones take few steps.
+const FOR_A_GUESS: Allowance = Allowance { steps: 500, ..AMPLE };
 /// For a cheap query, which a thorough one mostly follows.
 const MODEST: Allowance = Allowance { nodes: 32, steps: 300 };
 /// For a glance, and for any query once the budget is spent.
@@ -60,6 +62,7 @@ impl Prover<'_> {
         let is_case = std::mem::replace(queries_left, left) < MAX_QUERIES;
         let may_split = splits > 0 && self.has_credit();
         let allowance = match self.effort {
+            Effort::Thorough if self.has_credit() && self.is_guessing => FOR_A_GUESS,
             Effort::Thorough if self.has_credit() => AMPLE,
             Effort::Cheap if self.has_credit() => MODEST,
             Effort::Glance if !self.has_credit() => return Outcomes::empty(),

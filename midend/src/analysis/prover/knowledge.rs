@@ -15,6 +15,9 @@ use crate::analysis::facts::{Claim, Facts, Position, claims_of_condition};
 use crate::analysis::predicate_info::PredicateInfo;
 use crate::analysis::propagation::{Propagation, Subject};
 
+/// How far a phi or a limit is followed to show that it is no poison.
+const TRUST_DEPTH: u32 = 3;
+
 /// The facts of a function, and the range of each name.
 pub(super) struct Knowledge<'f> {
     pub(super) func: &'f Function,
@@ -24,6 +27,7 @@ pub(super) struct Knowledge<'f> {
     pub(super) relations: Relations,
     /// What [`steps_of`](Self::steps_of) has worked out.
     pub(super) steps: RefCell<FxHashMap<Value, Option<Steps>>>,
+    trust: RefCell<FxHashMap<(Value, Position), bool>>,
 }
 
 /// Places that one execution has passed, and choices that it has made.
@@ -82,7 +86,15 @@ impl<'f> Knowledge<'f> {
         let mut ranges = Propagation::new(subject);
         ranges.settle(subject, &mut |value| range_from_outside(func, module, value));
         let relations = Relations::new(func, &info.facts);
-        Self { func, module, info, ranges, relations, steps: RefCell::default() }
+        Self {
+            func,
+            module,
+            info,
+            ranges,
+            relations,
+            steps: RefCell::default(),
+            trust: RefCell::default(),
+        }
     }
 
     #[inline]
@@ -145,6 +157,12 @@ impl<'f> Knowledge<'f> {
     pub(super) fn is_loop_phi(&self, value: Value) -> bool {
         let is_phi = self.func.as_op(value).is_some_and(Op::is_phi);
         is_phi && self.func.def_block(value).is_some_and(|block| self.ranges.closes_cycle(block))
+    }
+
+    /// [`is_trusted`](Self::is_trusted) at the usual depth, worked out once.
+    pub(super) fn is_trusted_at(&self, value: Value, position: Position) -> bool {
+        let work_out = || self.is_trusted(value, position, TRUST_DEPTH);
+        *self.trust.borrow_mut().entry((value, position)).or_insert_with(work_out)
     }
 
     /// Whether all that is known of a value may be believed at a position, although no goal or fact

@@ -49,6 +49,8 @@ pub const STEPS_PER_INSTRUCTION: Threshold =
 const MIN_STEPS: i64 = 30_000;
 /// More instructions than an interpreter's main loop has add nothing to the budget.
 const MAX_PAID_SIZE: usize = 30_000;
+/// Enough to find the invariants of a few plain loops.
+const SPARE_GUESSING_STEPS: i64 = 2_000;
 /// How deep a tree of `and`, `or` and `not` is followed.
 const MAX_CONDITION_DEPTH: u32 = 4;
 /// A range with more values is not held against the cases of a switch one by one.
@@ -86,6 +88,9 @@ pub struct Prover<'f> {
     scratch: Scratch,
     effort: Effort,
     budget: i64,
+    /// The steps that the search for loop invariants may still take, within the budget.
+    guessing_budget: i64,
+    is_guessing: bool,
 }
 
 impl<'f> Prover<'f> {
@@ -94,7 +99,22 @@ impl<'f> Prover<'f> {
         let paid_size = func.inst_count().min(MAX_PAID_SIZE) as i64;
         let budget = MIN_STEPS + i64::from(cx.threshold(STEPS_PER_INSTRUCTION)) * paid_size;
         let (invariants, trace, scratch) = Default::default();
-        Self { known: Knowledge::new(func, cx), invariants, trace, scratch, effort, budget }
+        let (known, guessing_budget) = (Knowledge::new(func, cx), budget);
+        Self {
+            known,
+            invariants,
+            trace,
+            scratch,
+            effort,
+            budget,
+            guessing_budget,
+            is_guessing: false,
+        }
+    }
+
+    /// Leaves few steps for new loop invariants, as the questions to come matter less.
+    pub fn guess_sparingly(&mut self) {
+        self.guessing_budget = SPARE_GUESSING_STEPS + self.known.func.inst_count() as i64;
     }
 
     /// The blocks that the entry reaches, each after its dominators.
@@ -130,7 +150,7 @@ impl<'f> Prover<'f> {
 
     /// Whether no instruction of this function can have made a value poison.
     pub fn is_trusted(&self, at: Place, value: Value) -> bool {
-        self.known.is_trusted(value, self.position(at), query::TRUST_DEPTH)
+        self.known.is_trusted_at(value, self.position(at))
     }
 
     /// The outcome of a comparison of integers or pointers, if it is certain.
@@ -293,10 +313,22 @@ impl<'f> Prover<'f> {
             self.trace.unexplored.clear();
             self.trace.invariants.clear();
             let impossible = self.rule_out_by_cases(situation, goal, wanted);
-            if !impossible.is_empty() || self.trace.unexplored.is_empty() || !self.explore_loops() {
+            if !impossible.is_empty()
+                || self.trace.unexplored.is_empty()
+                || !self.explore_on_budget()
+            {
                 return impossible;
             }
         }
+    }
+
+    fn explore_on_budget(&mut self) -> bool {
+        let (budget, start) = (self.budget, self.trace.cost);
+        (self.budget, self.is_guessing) = (budget.min(start + self.guessing_budget), true);
+        let has_found = self.explore_loops();
+        (self.budget, self.is_guessing) = (budget, false);
+        self.guessing_budget -= self.trace.cost - start;
+        has_found
     }
 
     fn has_credit(&self) -> bool {

@@ -18,8 +18,6 @@ use crate::analysis::facts::Claim;
 
 /// How many of the nearest facts on one value are looked at.
 const MAX_FACTS_PER_VALUE: usize = 48;
-/// How far a phi or a limit is followed to show that it is no poison.
-pub(super) const TRUST_DEPTH: u32 = 3;
 /// Stands in for the limits of a 128-bit type, beyond every product of 64-bit values.
 const WIDE_LIMIT: i128 = 3 << 125;
 
@@ -436,8 +434,8 @@ impl<'a> Query<'a> {
     /// The number of rounds is bounded by way of the loop's other counters.
     fn fetch_counters(&mut self, header: Block) {
         for phi in super::candidates::related_phis(self.func, header) {
-            if self.is_trusted(phi)
-                && self.known.steps_of(phi).is_some_and(|steps| steps.never_rests())
+            if self.known.steps_of(phi).is_some_and(|steps| steps.never_rests())
+                && self.is_trusted(phi)
             {
                 self.fetch_invariants(phi, None, [true; 2]);
             }
@@ -486,6 +484,6 @@ impl<'a> Query<'a> {
     fn is_trusted(&self, value: Value) -> bool {
         let positions = &self.situation.positions;
         self.nodes.iter().any(|node| node.value == value)
-            || positions.iter().any(|&position| self.known.is_trusted(value, position, TRUST_DEPTH))
+            || positions.iter().any(|&position| self.known.is_trusted_at(value, position))
     }
 }

@@ -8,7 +8,6 @@ use jib_ir::{BinOp, Block, Edge, Op, Value};
 
 use super::candidates::related_phis;
 use super::knowledge::Knowledge;
-use super::query::TRUST_DEPTH;
 use crate::analysis::Range;
 use crate::analysis::facts::Position;
 
@@ -62,9 +61,7 @@ impl Knowledge<'_> {
                 self.ways_in(header, true).map(|edge| shrinkage.magnitudes(start(edge)).1).max()?;
             let leaving = |value: Value, position: Position| {
                 let rest = shrinkage.magnitudes(self.range_at(value, position)).0;
-                shrinkage
-                    .rounds(whole, rest)
-                    .filter(|_| self.is_trusted(value, position, TRUST_DEPTH))
+                shrinkage.rounds(whole, rest).filter(|_| self.is_trusted_at(value, position))
             };
             let on_return = |edge: Edge| {
                 let position = facts.on_edge(func, edge);

@@ -41,10 +41,17 @@ fn run(func: &mut Function, cx: &mut PassContext, effort: Effort) {
         rewrites: Vec::new(),
         folded: FxHashMap::default(),
     };
-    for block in finder.prover.blocks().to_vec() {
-        func.insts(block).for_each(|inst| finder.judge(inst));
-    }
-    let rewrites = finder.rewrites;
+    // Checks have the first claim on the prover's budget.
+    let insts = finder.prover.blocks().iter().flat_map(|&block| func.insts(block));
+    let (checks, others): (Vec<Inst>, Vec<Inst>) =
+        insts.partition(|&inst| matches!(func.op(inst), Op::Check(..) | Op::Overflowing(..)));
+    checks.into_iter().for_each(|inst| finder.judge(inst));
+    let removals = std::mem::take(&mut finder.rewrites);
+    finder.prover.guess_sparingly();
+    others.into_iter().for_each(|inst| finder.judge(inst));
+    // They go last, as other edits may name their operands.
+    let mut rewrites = finder.rewrites;
+    rewrites.extend(removals);
     apply_all(func, rewrites);
 }
 

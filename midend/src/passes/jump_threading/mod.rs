@@ -108,8 +108,8 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
             Prover::new(func, cx, Effort::Glance)
         });
         looks_left = looks_left.and_then(|left| left.checked_sub(func.inst_count()));
-        seen_version = Some(func.cfg_version());
-        let findings = find(func, cx, prover, &branches, &headers, stage);
+        let is_first = seen_version.replace(func.cfg_version()).is_none();
+        let findings = find(func, cx, prover, &branches, &headers, stage, is_first);
         apply(func, cx, findings, &mut allowance);
         if seen_version == Some(func.cfg_version()) {
             break;
@@ -192,14 +192,21 @@ fn find(
     branches: &[Block],
     headers: &EntitySet<Block>,
     stage: Stage,
+    is_first: bool,
 ) -> Findings {
     let mut findings = Findings::default();
     if let Some(prover) = &mut prover {
         findings.passing = passing_checks(func, cx, prover);
     }
     let search = PathSearch::new(func, cx, headers, stage);
+    // Constraint elimination follows the early stage, and asks about each comparison itself.
+    let is_left_for_later = |block| {
+        let test = tested_value(func, block).and_then(|value| func.as_op(value));
+        is_first && stage == Stage::BeforeLoops && matches!(test, Some(Op::Icmp(..)))
+    };
     for &block in branches {
         if let Some(prover) = &mut prover
+            && !is_left_for_later(block)
             && let Some(edge) = paths::edge_taken(func, prover, Place::End(block), block)
         {
             findings.certain.push(edge);
