@@ -1,5 +1,6 @@
 ; Each round gets a copy of the check, and the first, of a sum with zero, folds.
-; expect: checks=2 condbr<=0
+; expect: checks=2
+; expect: condbr<=0
 define i32 @f(i32 %n, i32 %x) {
 entry:
   br label %loop
