@@ -73,7 +73,7 @@ struct Search<'a> {
     /// The node for each block and name of the state.
     nodes: FxHashMap<(Block, Value), usize>,
     pending: VecDeque<Pending>,
-    /// Whether every way to the dispatch has a known state.
+    /// Whether every way round the loop has a known state.
     is_complete: bool,
 }
 
@@ -96,9 +96,10 @@ impl<'a> Search<'a> {
             func.as_int(input).is_some()
                 || matches!(func.as_op(input), Some(Op::Phi(_) | Op::Select(_)))
         };
-        // A two-way test is too cheap to copy a loop for, unless it goes altogether.
+        // A two-way test is too cheap to copy a loop for, unless it leaves the loop altogether.
         let is_switch = matches!(func.op(func.terminator(branch)), Op::Switch(..));
-        if inputs.iter().filter(could_be_state).count() < if is_switch { 1 } else { inputs.len() } {
+        let needed = if is_switch { 1 } else { (inputs.len() - 1).max(1) };
+        if inputs.iter().filter(could_be_state).count() < needed {
             return None;
         }
         let cycles = cx.cycles(func);
@@ -144,7 +145,7 @@ impl<'a> Search<'a> {
                 length: after.length + 1,
             });
         } else {
-            self.is_complete = false;
+            self.is_complete &= !cx.cycles(func).contains(self.cycle, edge.from);
         }
     }
 
