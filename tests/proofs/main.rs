@@ -27,6 +27,8 @@ use support::{Run, files_under, jibc, root, tool};
 const DEFAULT_SEEDS: Range<u64> = 0..100;
 /// How many functions go into one module.
 const BATCH: usize = 50;
+/// The interpreter is quicker than z3, so it gets this many functions for each seed.
+const RUNS_PER_SEED: u64 = 4;
 /// On how many inputs the interpreter runs a function that z3 is not asked about.
 const INPUTS: usize = 60;
 /// `void probe(i32 number, i1 condition)` shows what has become of a condition.
@@ -122,7 +124,11 @@ fn interpret(shape: chains::Shape, lists: &[&str]) {
             difference.map(|difference| format!("{passes}: {difference}\n{source}")),
         )
     };
-    let (folded, faults): (Vec<usize>, Vec<Option<String>>) = seeds().par_iter().map(judge).unzip();
+    let seeds: Vec<u64> = seeds()
+        .into_iter()
+        .flat_map(|seed| seed * RUNS_PER_SEED..(seed + 1) * RUNS_PER_SEED)
+        .collect();
+    let (folded, faults): (Vec<usize>, Vec<Option<String>>) = seeds.par_iter().map(judge).unzip();
     report(faults.into_iter().flatten().collect());
     assert!(folded.iter().sum::<usize>() > folded.len(), "the passes hardly decide anything");
 }

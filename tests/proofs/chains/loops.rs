@@ -93,6 +93,27 @@ impl Writer {
         }
     }
 
+    /// A loop with a bare header, which compares a value with what that was a round before.
+    pub(super) fn trailing_cycle(&mut self) {
+        let [header, body, exit] = [(); 3].map(|()| self.name("b"));
+        let (start, first, preheader) = (self.value(), self.value(), self.block.clone());
+        let (pred, mask) = (self.predicate(), self.rng.u32(1..8));
+        self.line(&format!("br label %{header}"));
+        self.start(&header);
+        let counter =
+            self.define(&format!("phi i8 [ {start}, %{preheader} ], [ %{body}.next, %{body} ]"));
+        let before =
+            self.define(&format!("phi i8 [ {first}, %{preheader} ], [ %{body}.now, %{body} ]"));
+        self.line(&format!("%{body}.now = xor i8 {counter}, {mask}"));
+        let more = self.define(&format!("icmp {pred} i8 %{body}.now, {before}"));
+        self.line(&format!("br i1 {more}, label %{body}, label %{exit}"));
+        self.start(&body);
+        self.probe(&more);
+        self.line(&format!("%{body}.next = add i8 {counter}, 1"));
+        self.line(&format!("br label %{header}"));
+        self.start(&exit);
+    }
+
     fn shrunk(&mut self, phi: &str) -> String {
         match self.rng.u32(..4) {
             0 => format!("and i8 {phi}, {}", self.define(&format!("add i8 {phi}, -1"))),

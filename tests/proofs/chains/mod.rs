@@ -83,6 +83,9 @@ impl Writer {
         }
         if shape == Shape::Loops {
             writer.cycle(0);
+            if writer.rng.bool() {
+                writer.trailing_cycle();
+            }
         }
         writer.probes(shape);
         let result = writer.value();
