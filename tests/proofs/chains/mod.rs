@@ -112,6 +112,7 @@ impl Writer {
                 self.line(&format!("call void @jib.check.{kind}.{ty}({ty} {a}, {ty} {b})"));
             }
             6 => self.check_step(),
+            7 => self.scaled_guard(),
             2 => {
                 let (value, next, case) = (self.value(), self.name("b"), self.rng.i32(-2..6));
                 let [default, first, second] =
@@ -140,6 +141,21 @@ impl Writer {
         for last in [max - step, step - max - 1] {
             let is_last = self.define(&format!("icmp eq {ty} {value}, {last}"));
             self.probe(&is_last);
+        }
+    }
+
+    /// Compares equal multiples of two values, and probes for how the values themselves compare.
+    fn scaled_guard(&mut self) {
+        let (pair, factor, ty) =
+            ([self.value(), self.value()], self.rng.u32(2..5), format!("i{}", self.width));
+        let (sign, flag) = if self.is_signed { ('s', "nsw") } else { ('u', "nuw") };
+        let [a, b] =
+            pair.clone().map(|value| self.define(&format!("mul {flag} {ty} {value}, {factor}")));
+        let condition = self.define(&format!("icmp {sign}le {ty} {a}, {b}"));
+        self.guard(&condition, "out");
+        for pred in ["lt", "le"] {
+            let order = self.define(&format!("icmp {sign}{pred} {ty} {}, {}", pair[0], pair[1]));
+            self.probe(&order);
         }
     }
 
