@@ -111,7 +111,7 @@ impl Conditions {
     #[must_use]
     pub fn allow_computing(&mut self, evolution: &mut Evolution, poly: &Poly) -> Option<()> {
         let mut guards = Vec::new();
-        guard(evolution, poly, &mut guards)?;
+        guard_sum(evolution, poly, 0, &mut guards)?;
         self.add(evolution, guards)
     }
 
@@ -135,13 +135,26 @@ fn is_small(evolution: &Evolution, poly: &Poly) -> bool {
     i64::try_from(low).is_ok() && i64::try_from(high).is_ok()
 }
 
+/// Lists claims under which a polynomial fits in 64 bits with its constant, and with `room` more.
+fn guard_sum(
+    evolution: &Evolution,
+    poly: &Poly,
+    room: i128,
+    guards: &mut Vec<Clause>,
+) -> Option<()> {
+    guard(evolution, poly, guards)?;
+    let (low, high) = (i128::from(i64::MIN), i128::from(i64::MAX));
+    guards.extend([poly.clone() - low, -poly.clone() + (high - room)].map(Clause::of));
+    Some(())
+}
+
 /// Lists bounds on the atoms of a polynomial under which its variable part fits in 64 bits.
 fn guard(evolution: &Evolution, poly: &Poly, guards: &mut Vec<Clause>) -> Option<()> {
     for atom in poly.atoms() {
         if let Atom::Quotient(index) = atom {
-            let numerator = &evolution.quotients()[index as usize].0;
+            let (numerator, divisor) = &evolution.quotients()[index as usize];
             (numerator.constant.abs() < 1 << TERM_BITS).then_some(())?;
-            guard(evolution, numerator, guards)?;
+            guard_sum(evolution, numerator, *divisor, guards)?;
         }
     }
     let is_one_atom = matches!(poly.terms(), [(atoms, 1 | -1)] if atoms.len() == 1);

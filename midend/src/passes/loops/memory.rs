@@ -45,6 +45,17 @@ impl LoopMemory {
         groups
     }
 
+    /// The instructions that come before a load and may write what it reads.
+    pub(super) fn earlier_writers(
+        &self,
+        func: &Function,
+        aliases: &Aliases,
+        load: Inst,
+    ) -> Vec<Inst> {
+        let earlier = self.accesses.split(|&access| access == load).next().unwrap_or_default();
+        self.rivals(func, aliases, &[load], false).filter(|rival| earlier.contains(rival)).collect()
+    }
+
     /// The other instructions that may write, or if `and_reads` also read, what a group accesses.
     pub(super) fn rivals<'a>(
         &'a self,

@@ -224,12 +224,23 @@ impl<'k> Attempt<'_, 'k> {
 
     fn hoist(&mut self, inst: Inst) {
         if self.planner.func.op(inst).may_read() {
-            if !self.can_load_ahead(inst) {
+            if !self.can_load_ahead(inst) || self.follow_earlier_stores(inst).is_none() {
                 self.stuck.push(inst);
             }
             self.credit(inst);
         }
         self.plan.hoists.push((self.plan.conditions.clauses().len(), inst));
+    }
+
+    /// Requires that no store of the first round changes what a load is about to read. This cannot
+    /// wait for the other overlap tests, since the next load to move may go through its value.
+    fn follow_earlier_stores(&mut self, load: Inst) -> Option<()> {
+        let Planner { func, aliases, .. } = *self.planner;
+        let mut clauses = Vec::new();
+        for store in self.memory?.earlier_writers(func, aliases, load) {
+            clauses.extend(goals::for_separation(&mut self.evolution, [load, store])?);
+        }
+        self.require(clauses)
     }
 
     fn can_load_ahead(&self, access: Inst) -> bool {

@@ -1,7 +1,8 @@
 //! Tests in all lanes whether a check might fail. A false alarm only costs a replay.
 
 use jib_ir::{
-    BinOp, Builder, CastOp, CheckKind, CheckTest, IntPred, OverflowOp, Scalar, Type, UnOp, Value,
+    BinOp, Builder, CastOp, CheckKind, CheckTest, Inst, IntPred, Op, OverflowOp, Scalar, Type,
+    UnOp, Value,
 };
 
 use super::Emitter;
@@ -14,7 +15,8 @@ const PRODUCT_SCALE: f64 = (1.0 + 1.0 / (1 << 21) as f64) / (1 << 30) as f64;
 impl Emitter<'_, '_> {
     pub(super) fn check(&mut self, kind: CheckKind, [a, b]: [Value; 2]) -> Option<()> {
         has_lanes(self.b.func.ty(a)).then_some(())?;
-        if self.range(a).passes(kind.test(), self.range(b)) == Some(true) {
+        let is_partial = [a, b].iter().any(|part| self.plan.partial.contains(part));
+        if !is_partial && self.range(a).passes(kind.test(), self.range(b)) == Some(true) {
             return Some(());
         }
         let failing = match kind.test() {
@@ -26,9 +28,7 @@ impl Emitter<'_, '_> {
                 let divisor = self.full(b)?;
                 self.b.icmp_imm(IntPred::Eq, divisor, -1)
             }
-            CheckTest::Fits(op) if [a, b].iter().any(|part| self.plan.partial.contains(part)) => {
-                self.exceeds_share(op, a, b)?
-            }
+            CheckTest::Fits(op) if is_partial => self.exceeds_share(op.wrapping(), a, b)?,
             CheckTest::Fits(OverflowOp::SMul) => self.product_may_overflow(a, b)?,
             CheckTest::Fits(op) => self.sum_overflows(op, a, b)?,
         };
@@ -60,12 +60,23 @@ impl Emitter<'_, '_> {
         self.bail_if(any);
     }
 
+    /// Where one step of a running sum is checked, its other steps must keep to their share too.
+    pub(super) fn keep_to_share(&mut self, step: Inst) -> Option<()> {
+        if let Op::Binary(op, [a, b]) = *self.b.func.op(step)
+            && self.plan.unchecked_steps.contains(&step)
+        {
+            let exceeds = self.exceeds_share(op, a, b)?;
+            self.doubt(exceeds);
+        }
+        Some(())
+    }
+
     /// Every value that a running sum takes on the way is a sum of one value of each lane, plus
     /// less than the number of lanes. So none overflows while each lane keeps to its share.
-    fn exceeds_share(&mut self, op: OverflowOp, a: Value, b: Value) -> Option<Value> {
+    fn exceeds_share(&mut self, op: BinOp, a: Value, b: Value) -> Option<Value> {
         let share = -limits(self.b.func.ty(a), true).0 / i128::from(self.lanes);
         let (a, b) = (self.full(a)?, self.full(b)?);
-        let (sum, ty) = (self.b.binary(op.wrapping(), a, b), self.b.func.ty(a));
+        let (sum, ty) = (self.b.binary(op, a, b), self.b.func.ty(a));
         let (low, high) =
             (self.b.int(ty.lane().into(), -share), self.b.int(ty.lane().into(), share - 1));
         Some(self.is_outside(sum, low, high))

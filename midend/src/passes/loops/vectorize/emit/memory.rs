@@ -16,10 +16,14 @@ const MAX_SPAN: i128 = 256;
 /// Up to this many elements apart, lanes are picked out of whole vectors.
 const MAX_INTERLEAVING: i128 = 4;
 
+const UNTESTABLE: Obstacle = "a store may overlap a load in a way that cannot be tested";
+
 #[derive(Default)]
 pub(super) struct Pending {
     /// Each store with its value and its mask.
     stores: Vec<(Inst, Value, Option<Lanes>)>,
+    /// The places in the plan of the hazards that have been tested.
+    tested_hazards: Vec<usize>,
     /// The pointer for each start of a walk, less its constant.
     bases: FxHashMap<Poly, Value>,
     /// A slot that stands in for memory which must not be touched.
@@ -66,6 +70,8 @@ impl Emitter<'_, '_> {
             && self.is_fixed(self.scalar(address))
             && self.mask.is_none()
             && !self.may_have_stopped
+            // A pointer that was read after a store may be stale until overlaps have been ruled out.
+            && (self.scalar(address) == address || self.memory.stores.is_empty())
             && self.plan.hazards.iter().all(|hazard| hazard[0] != load)
     }
 
@@ -233,9 +239,8 @@ impl Emitter<'_, '_> {
 
     pub(super) fn commit_stores(&mut self) -> Result<(), Obstacle> {
         self.settle_doubts();
-        for &[load, store] in &self.plan.hazards {
-            self.bail_on_hazard(load, store)
-                .ok_or("a store may overlap a load in a way that cannot be tested")?;
+        if self.memory.tested_hazards.len() < self.plan.hazards.len() {
+            return Err(UNTESTABLE);
         }
         for (store, vector, mask) in std::mem::take(&mut self.memory.stores) {
             self.b.loc = self.b.func.loc(store);
@@ -262,6 +267,27 @@ impl Emitter<'_, '_> {
                 && access.ty == plan.accesses[&store].ty
                 && plan.body.is_unconditional(func, func.block_of(other))
         })
+    }
+
+    /// Tests each hazard as soon as both its addresses are known, before a stale value can trap or
+    /// be followed.
+    pub(super) fn settle_hazards(&mut self) -> Result<(), Obstacle> {
+        for (index, &[load, store]) in self.plan.hazards.iter().enumerate() {
+            let is_known = |(atom, _): &(Atom, Poly)| match *atom {
+                Atom::Value(value) => self.shared.contains_key(&value),
+                Atom::Round(cycle) => self.rounds.contains_key(&cycle),
+                Atom::Quotient(_) => false,
+            };
+            let Shape::Strided(walk) = &self.plan.accesses[&store].shape else { continue };
+            if self.shared.contains_key(&load.value())
+                && walk.offsets.iter().all(is_known)
+                && !self.memory.tested_hazards.contains(&index)
+            {
+                self.memory.tested_hazards.push(index);
+                self.bail_on_hazard(load, store).ok_or(UNTESTABLE)?;
+            }
+        }
+        Ok(())
     }
 
     fn bail_on_hazard(&mut self, load: Inst, store: Inst) -> Option<()> {

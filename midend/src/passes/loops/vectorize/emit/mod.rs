@@ -239,6 +239,7 @@ impl Emitter<'_, '_> {
         for inst in self.b.func.body(block).collect::<Vec<Inst>>() {
             self.b.loc = self.b.func.loc(inst);
             self.inst(inst)?;
+            self.settle_hazards()?;
         }
         if block != own.back_edge.from {
             self.branch(block)
@@ -280,6 +281,7 @@ impl Emitter<'_, '_> {
             Op::Load { address, .. } => self.load(inst, address)?,
             Op::Store { .. } => self.defer_store(inst)?,
             _ if varies => {
+                self.keep_to_share(inst).ok_or(UNSUPPORTED)?;
                 // What has no vector form may only feed addresses, which are computed apart.
                 let result = self.compute(inst);
                 self.vectors.extend(result.map(|lanes| (value, lanes)));
@@ -314,8 +316,14 @@ impl Emitter<'_, '_> {
             return Ok(());
         };
         let [if_true, if_false] = [0, 1].map(|index| Edge::new(block, index));
-        let bail = [if_true, if_false].into_iter().find(|edge| self.plan.body.bails.contains(edge));
+        let is_bail = |edge: &Edge| self.plan.body.bails.contains(edge);
+        let bail = [if_true, if_false].into_iter().find(is_bail);
         self.may_have_stopped |= bail.is_some();
+        if is_bail(&if_true) && is_bail(&if_false) {
+            let all_lanes = self.b.int(self.vector_of(Type::I1), -1);
+            self.doubt(all_lanes);
+            return Ok(());
+        }
         if let Some(bail) =
             bail.filter(|_| self.mask.is_none() && !self.plan.varying.contains(&condition))
         {

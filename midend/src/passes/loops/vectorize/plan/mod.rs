@@ -40,6 +40,8 @@ pub(super) struct Plan<'k> {
     pub(super) recurrences: Vec<(Inst, Recurrence)>,
     /// The values that hold part of a reduction in each lane.
     pub(super) partial: FxHashSet<Value>,
+    /// The steps without a check of their own, in running sums that have checks on others.
+    pub(super) unchecked_steps: Vec<Inst>,
     pub(super) accesses: IndexMap<Inst, Access>,
     /// The checks that the conditions stand in for.
     pub(super) settled_checks: Vec<Inst>,
@@ -93,6 +95,7 @@ impl<'k> Planner<'_, 'k> {
             varying: body.varying_values(func, self.kernels, lp),
             recurrences: Vec::new(),
             partial: FxHashSet::default(),
+            unchecked_steps: Vec::new(),
             accesses: IndexMap::new(),
             settled_checks: Vec::new(),
             may_stop: !body.bails.is_empty(),
@@ -105,8 +108,8 @@ impl<'k> Planner<'_, 'k> {
         };
         let mut draft = Draft { planner: self, func, evolution, plan };
         draft.require_count(&trips.needs).ok_or("its counter may wrap around")?;
-        draft.classify_recurrences()?;
         draft.settle_checks();
+        draft.classify_recurrences()?;
         draft.classify_accesses()?;
         draft.rule_out_dependences()?;
         if draft.plan.conditions.clauses().len() + draft.plan.windows.len() > MAX_TESTS {

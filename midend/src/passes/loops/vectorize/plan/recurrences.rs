@@ -84,7 +84,30 @@ impl Draft<'_, '_> {
             is_right.then_some(())?;
         }
         is_part(&result).then_some(())?;
+        self.note_unchecked_steps(&parts);
         self.plan.partial.extend(parts);
         operation
+    }
+
+    fn note_unchecked_steps(&mut self, parts: &FxHashSet<Value>) {
+        let (func, plan) = (self.func, &self.plan);
+        let reads_part = |inst: &Inst| func.operands(*inst).iter().any(|part| parts.contains(part));
+        let is_tested = |inst: &Inst| {
+            matches!(func.op(*inst), Op::Check(..)) && !plan.settled_checks.contains(inst)
+        };
+        let checks: Vec<Inst> =
+            plan.body.insts(func).filter(reads_part).filter(is_tested).collect();
+        let is_unchecked = |step: &Inst| {
+            let &Op::Binary(op, operands) = func.op(*step) else { return false };
+            let kind = if op == BinOp::Add { CheckKind::Add } else { CheckKind::Sub };
+            let covers = |&check: &Inst| {
+                *func.op(check) == Op::Check(kind, operands)
+                    && plan.kernels.dominators.dominates(func.block_of(check), func.block_of(*step))
+            };
+            !checks.is_empty() && !checks.iter().any(covers)
+        };
+        let steps: Vec<Inst> =
+            plan.body.insts(func).filter(reads_part).filter(is_unchecked).collect();
+        self.plan.unchecked_steps.extend(steps);
     }
 }
