@@ -15,7 +15,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use cranelift_codegen::isa::CallConv;
-use jib_ir::{BinOp, CheckKind, CheckTest, Inst, Int, Loc, Op, OverflowOp, Scalar, Value};
+use jib_ir::{Arch, BinOp, CheckKind, CheckTest, Inst, Int, Loc, Op, OverflowOp, Scalar, Type, Value};
 use smallvec::smallvec;
 
 use super::Translator;
@@ -29,7 +29,13 @@ impl Translator<'_> {
     pub(super) fn check(&mut self, inst: Inst, kind: CheckKind, args: [Value; 2]) {
         let func = self.func;
         let scalar = func.ty(args[0]).lane();
+        let mut shown = None;
         let (fails, wrapped) = match kind.test() {
+            CheckTest::Fits(OverflowOp::SMul) if self.multiplies_wide(args) => {
+                let (fails, factors) = self.wide_product(inst, args);
+                shown = Some(factors);
+                (fails, None)
+            }
             CheckTest::Holds(pred) => {
                 let (x, y) = (self.value(args[0]), self.value(args[1]));
                 (self.compare_integers(pred.negated(), scalar, x, y), None)
@@ -46,11 +52,33 @@ impl Translator<'_> {
         let constants = std::mem::take(&mut self.nearby_constants);
         self.builder.switch_to_block(failure);
         self.mark(|mark| mark.heat = 0.0);
-        let operands = self.failed_operands(kind, args, wrapped);
+        let operands = shown.or_else(|| self.failed_operands(kind, args, wrapped));
         self.report(func.loc(inst), kind, scalar, operands);
         self.builder.switch_to_block(rest);
         self.mark(|mark| mark.heat = func.heat(func.block_of(inst)));
         self.nearby_constants = constants;
+    }
+
+    /// Cranelift's checked multiplication ties up two particular registers of x86, and sets a third.
+    fn multiplies_wide(&self, factors: [Value; 2]) -> bool {
+        self.arch == Arch::X86_64
+            && self.func.ty(factors[0]) == Type::I32
+            && factors.iter().all(|&factor| self.func.as_int(factor).is_none())
+    }
+
+    /// The test for an overflow of an `i32` product that is computed in 64 bits, and its factors.
+    fn wide_product(&mut self, check: Inst, args: [Value; 2]) -> (clif::Value, [clif::Value; 2]) {
+        let factors = args.map(|factor| {
+            let factor = self.value(factor);
+            self.ins().sextend(types::I64, factor)
+        });
+        let exact = self.ins().imul(factors[0], factors[1]);
+        let wrapped = self.ins().ireduce(types::I32, exact);
+        if let Some(guarded) = self.guarded_operation(check, BinOp::Mul, args) {
+            self.define(guarded.value(), wrapped);
+        }
+        let again = self.ins().sextend(types::I64, wrapped);
+        (self.ins().icmp(IntCC::NotEqual, exact, again), factors)
     }
 
     /// The test for an overflow, and the wrapped result if the test computes it.
@@ -157,7 +185,7 @@ impl Translator<'_> {
                 let [first, second] = operands.map(|operand| self.ins().isplit(operand));
                 args.extend([first.0, second.0, first.1, second.1]);
             }
-            Some(operands) => args.extend(operands.map(|operand| match scalar.bits() {
+            Some(operands) => args.extend(operands.map(|operand| match self.type_of(operand).bits() {
                 64 => self.ins().iadd_imm_s(operand, 0),
                 _ => self.extend(scalar, operand, types::I64, kind.shows_signed()),
             })),

@@ -32,8 +32,19 @@ impl Evolution<'_> {
         slack: Slack,
     ) -> Option<Vec<Poly>> {
         let (slope, rest) = goal.split(Atom::Value(value))?;
-        let (rises, mut goals) = direction(&slope)?;
         let (low, high) = self.atom_bounds(Atom::Value(value));
+        // A weight may well be negative, so only its size is limited: to an equal share of the room.
+        let magnitude = high.max(-low).max(1);
+        let share = goal.constant / magnitude / goal.terms().len() as i128;
+        if slack == Slack::Loose
+            && share >= TYPICAL_FACTOR
+            && slope.as_constant().is_none()
+            && slope.atoms().all(|atom| matches!(atom, Atom::Value(weight) if self.is_fixed(weight)))
+        {
+            let limit: i128 = 1 << share.ilog2();
+            return Some(vec![slope.clone() + limit, -slope + limit, rest - limit * magnitude]);
+        }
+        let (rises, mut goals) = direction(&slope)?;
         let has_room = |bound: &Poly, unit: i128| {
             let used = typical(bound, unit).saturating_mul(typical(&slope, TYPICAL_FACTOR));
             slack == Slack::Loose && used <= goal.constant / 4 * 3

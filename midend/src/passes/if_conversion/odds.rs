@@ -4,6 +4,7 @@
 //! the condition reads: predictors learn a pattern in a loop's counter, but not one in its data.
 
 use jib_ir::{BinOp, Block, Edge, Function, Inst, Op, Value};
+use smallvec::{SmallVec, smallvec};
 
 use super::diamond::Diamond;
 use crate::analysis::{Cycle, Cycles, Frequencies, cost, has_usable_weights};
@@ -19,8 +20,9 @@ const MISSED_ANYWAY: f64 = 0.1;
 const GUESSED_RARITY: f64 = 0.18;
 /// Likewise for the order of an element and another unknown value, as in sorting and merging.
 const GUESSED_ORDER_RARITY: f64 = 0.5;
-/// How many instructions a search goes through.
-const MAX_DEPTH: u32 = 5;
+/// How many values a search goes through, and how many users of each.
+const MAX_SEEN: usize = 16;
+const MAX_USERS: usize = 5;
 /// How long and how wide the search for a chain of dependences is, and in how large a loop.
 const MAX_CHAIN: u32 = 9;
 const MAX_OPERANDS: usize = 3;
@@ -60,8 +62,7 @@ impl Odds {
             (frequencies.probability(Edge::new(head, 0)), guess)
         };
         let reads_data = cycles.innermost(head).is_some_and(|cycle| {
-            let varies = |value| !cycles.is_invariant(func, cycle, value);
-            is_data(func, condition, &varies, MAX_DEPTH)
+            is_data(func, condition, |value| !cycles.is_invariant(func, cycle, value))
         });
         let missed = match reads_data {
             _ if sets_tested_flag(func, diamond) => MISSED_ANYWAY,
@@ -90,18 +91,23 @@ fn is_order(func: &Function, condition: Value) -> bool {
     })
 }
 
-/// Whether a value changes from round to round in another way than by counting.
-fn is_data(func: &Function, value: Value, varies: &impl Fn(Value) -> bool, depth: u32) -> bool {
-    let Some(inst) = func.as_inst(value).filter(|_| varies(value)) else { return false };
-    let is_step = |&input: &Value| {
-        matches!(func.as_op(input), Some(&(Op::Binary(BinOp::Add, [old, step]) | Op::PtrAdd { args: [old, step], .. }))
-            if old == value && !varies(step))
-    };
-    match func.op(inst) {
-        Op::Phi(inputs) => !inputs.iter().all(|input| !varies(*input) || is_step(input)),
-        op if op.may_read() || depth == 0 => true,
-        op => op.operands().iter().any(|&operand| is_data(func, operand, varies, depth - 1)),
+/// Whether a value changes from round to round in another way than by counting: with what is read,
+/// or by arithmetic that scrambles its own last result.
+fn is_data(func: &Function, condition: Value, varies: impl Fn(Value) -> bool) -> bool {
+    let mut seen: SmallVec<[Value; MAX_SEEN]> = SmallVec::new();
+    let mut pending: SmallVec<[(Value, bool); 8]> = smallvec![(condition, false)];
+    while let Some((value, is_carried)) = pending.pop() {
+        let Some(op) = func.as_op(value).filter(|_| varies(value) && !seen.contains(&value)) else {
+            continue;
+        };
+        let scrambles = matches!(*op, Op::Binary(op, _) if !matches!(op, BinOp::Add | BinOp::Sub | BinOp::And));
+        if op.may_read() || scrambles && is_carried || seen.len() == MAX_SEEN {
+            return true;
+        }
+        seen.push(value);
+        pending.extend(op.operands().iter().map(|&operand| (operand, is_carried || op.is_phi())));
     }
+    false
 }
 
 /// The latency from a choice round to the condition, less what the loop's other work would hide.
@@ -145,7 +151,7 @@ fn sets_tested_flag(func: &Function, diamond: &Diamond) -> bool {
             Op::Icmp(..) | Op::Phi(_) => depth > 0 && is_tested(func, user.value(), depth - 1),
             _ => false,
         };
-        func.users(value).take(MAX_DEPTH as usize).any(is_test)
+        func.users(value).take(MAX_USERS).any(is_test)
     }
     diamond.choices(func).any(|(phi, inputs)| {
         inputs.iter().any(|&input| func.as_const(input).is_some())

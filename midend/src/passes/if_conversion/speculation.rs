@@ -84,6 +84,9 @@ impl Speculation {
                 return None;
             }
         }
+        if exchanges_compared_elements(func, diamond) {
+            return None;
+        }
         // A restored value could overwrite what another store has written.
         let insts = diamond.arms.iter().flat_map(|arm| arm.insts(func));
         let has_several_stores = insts.filter(|&inst| func.op(inst).may_write()).count() > 1;
@@ -225,6 +228,19 @@ fn plan_step(
             .or_else(|| disarm(func, inst, kind, args)),
         _ => func.is_speculatable(inst).then_some(Step::Move(inst)),
     }
+}
+
+/// Whether an arm stores both values that the condition compares, as a bubble sort does. The
+/// next round reads one of them back, and would have to wait to learn where the stores went.
+fn exchanges_compared_elements(func: &Function, diamond: &Diamond) -> bool {
+    let Some(Op::Icmp(_, compared) | Op::Fcmp(_, compared)) = func.as_op(diamond.condition) else {
+        return false;
+    };
+    let is_stored = |value: Value| {
+        let mut insts = diamond.arms.iter().flat_map(|arm| arm.insts(func));
+        insts.any(|inst| matches!(*func.op(inst), Op::Store { args: [_, stored], .. } if stored == value))
+    };
+    compared.iter().all(|&value| func.as_const(value).is_none() && is_stored(value))
 }
 
 fn redirect(access: Inst, ty: Type) -> Option<Step> {
