@@ -15,7 +15,9 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use cranelift_codegen::isa::CallConv;
-use jib_ir::{Arch, BinOp, CheckKind, CheckTest, Inst, Int, Loc, Op, OverflowOp, Scalar, Type, Value};
+use jib_ir::{
+    Arch, BinOp, CheckKind, CheckTest, Inst, Int, Loc, Op, OverflowOp, Scalar, Type, Value,
+};
 use smallvec::smallvec;
 
 use super::Translator;
@@ -185,10 +187,12 @@ impl Translator<'_> {
                 let [first, second] = operands.map(|operand| self.ins().isplit(operand));
                 args.extend([first.0, second.0, first.1, second.1]);
             }
-            Some(operands) => args.extend(operands.map(|operand| match self.type_of(operand).bits() {
-                64 => self.ins().iadd_imm_s(operand, 0),
-                _ => self.extend(scalar, operand, types::I64, kind.shows_signed()),
-            })),
+            Some(operands) => {
+                args.extend(operands.map(|operand| match self.type_of(operand).bits() {
+                    64 => self.ins().iadd_imm_s(operand, 0),
+                    _ => self.extend(scalar, operand, types::I64, kind.shows_signed()),
+                }))
+            }
             None => {}
         }
         let file = loc.is_known().then_some(loc.file);

@@ -39,7 +39,9 @@ impl Evolution<'_> {
         if slack == Slack::Loose
             && share >= TYPICAL_FACTOR
             && slope.as_constant().is_none()
-            && slope.atoms().all(|atom| matches!(atom, Atom::Value(weight) if self.is_fixed(weight)))
+            && slope
+                .atoms()
+                .all(|atom| matches!(atom, Atom::Value(weight) if self.is_fixed(weight)))
         {
             let limit: i128 = 1 << share.ilog2();
             return Some(vec![slope.clone() + limit, -slope + limit, rest - limit * magnitude]);

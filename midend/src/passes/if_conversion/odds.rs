@@ -100,7 +100,8 @@ fn is_data(func: &Function, condition: Value, varies: impl Fn(Value) -> bool) ->
         let Some(op) = func.as_op(value).filter(|_| varies(value) && !seen.contains(&value)) else {
             continue;
         };
-        let scrambles = matches!(*op, Op::Binary(op, _) if !matches!(op, BinOp::Add | BinOp::Sub | BinOp::And));
+        let scrambles =
+            matches!(*op, Op::Binary(op, _) if !matches!(op, BinOp::Add | BinOp::Sub | BinOp::And));
         if op.may_read() || scrambles && is_carried || seen.len() == MAX_SEEN {
             return true;
         }

@@ -238,7 +238,9 @@ fn exchanges_compared_elements(func: &Function, diamond: &Diamond) -> bool {
     };
     let is_stored = |value: Value| {
         let mut insts = diamond.arms.iter().flat_map(|arm| arm.insts(func));
-        insts.any(|inst| matches!(*func.op(inst), Op::Store { args: [_, stored], .. } if stored == value))
+        insts.any(
+            |inst| matches!(*func.op(inst), Op::Store { args: [_, stored], .. } if stored == value),
+        )
     };
     compared.iter().all(|&value| func.as_const(value).is_none() && is_stored(value))
 }
