@@ -253,7 +253,7 @@ fn apply(func: &mut Function, cx: &mut PassContext, findings: Findings, allowanc
     let mut flows = has_counts.then(|| (EdgeFlows::new(cx.frequencies(func)), cx.cycles(func)));
     plan::fit_allowance(func, cx, &mut plans, allowance);
     let mut copied: EntitySet<Block> = EntitySet::new();
-    let mut copies: Vec<Block> = Vec::new();
+    let mut copies: EntitySet<Block> = EntitySet::new();
     // Later branches go first, so that a copy of an earlier block inherits their shortcuts.
     for mut plan in plans.into_iter().rev() {
         plan.drop_stale_entries(func);
@@ -281,8 +281,10 @@ fn apply(func: &mut Function, cx: &mut PassContext, findings: Findings, allowanc
     }
     if func.cfg_version() != before {
         func.remove_unreachable_blocks();
-        copies.retain(|&copy| !func.is_block_removed(copy));
-        copies.into_iter().for_each(|copy| clean_copy(func, copy));
+        // Backwards, a chain of trivial phis would hand all its uses on at each link.
+        for block in func.reverse_postorder().into_iter().filter(|&block| copies.contains(block)) {
+            clean_copy(func, block);
+        }
     }
 }
 
