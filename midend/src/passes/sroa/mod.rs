@@ -100,10 +100,12 @@ fn expand_block_operation(func: &mut Function, access: &Access, pieces: &[Piece]
         unreachable!("it has no type")
     };
     let [to, from] = [args[0], args[1]];
+    let moves_up =
+        which == Intrinsic::Memmove && constant_offset(func, to) > constant_offset(func, from);
     let builder = &mut Builder::before(func, access.inst);
     let offset_of = |piece: &Piece| (piece.bytes.start - access.bytes.start) as i64;
     let pieces = || pieces.iter().filter(|piece| piece.is_read);
-    // All is read before anything is written, as the two ranges may overlap.
+    // The two ranges may overlap, so what fits into registers is read before anything is written.
     let mut values: SmallVec<[(i64, Value); 8]> = SmallVec::new();
     for piece in pieces() {
         let Some(ty) = piece.ty else { continue };
@@ -116,7 +118,12 @@ fn expand_block_operation(func: &mut Function, access: &Access, pieces: &[Piece]
         };
         values.push((offset_of(piece), value));
     }
-    for piece in pieces().filter(|piece| piece.ty.is_none()) {
+    // The long runs are moved so that none lands on one that has yet to be read.
+    let mut runs: SmallVec<[&Piece; 4]> = pieces().filter(|piece| piece.ty.is_none()).collect();
+    if moves_up {
+        runs.reverse();
+    }
+    for piece in runs {
         let size = builder.int(Type::I64, piece.size().into());
         let to = builder.offset(to, offset_of(piece));
         let from =
@@ -128,6 +135,18 @@ fn expand_block_operation(func: &mut Function, access: &Access, pieces: &[Piece]
         builder.store(address, value);
     }
     func.remove_inst(access.inst);
+}
+
+/// The sum of the constant steps that lead to a pointer, which for one into a slot are all of them.
+fn constant_offset(func: &Function, mut pointer: Value) -> i64 {
+    let mut offset = 0i64;
+    while let Some(&Op::PtrAdd { args: [base, index], scale, .. }) = func.as_op(pointer)
+        && let Some(index) = func.as_int(index)
+    {
+        offset = offset.wrapping_add((index.signed() as i64).wrapping_mul(scale as i64));
+        pointer = base;
+    }
+    offset
 }
 
 /// Makes a load or a store use the new slots of the pieces that it covers.
