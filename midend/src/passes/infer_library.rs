@@ -1,7 +1,7 @@
 //! Recognises functions of the C library by name, and records what they do to memory.
 //!
-//! C reserves these names, so a declaration can mean nothing else. A module that defines one of
-//! them is taken at its word, and `-fno-builtin` turns the pass off.
+//! C reserves these names, yet programs have a `log` or a `round` of their own. A module that defines
+//! one, or declares it with other types, is taken at its word. `-fno-builtin` turns the pass off.
 
 use std::sync::Arc;
 
@@ -66,10 +66,10 @@ fn run(module: &mut Module, runner: &mut Runner) {
             Linkage::External => !module.is_defined(symbol),
             linkage => linkage == Linkage::AvailableExternally,
         };
+        let name = module.symbols.name(symbol);
         if is_declaration
-            && data.signature().is_some()
-            && let Some((effects, attributes)) =
-                describe(module.symbols.name(symbol), runner.options.sets_no_math_errno)
+            && let Some((effects, attributes)) = describe(name, runner.options.sets_no_math_errno)
+            && data.signature().is_some_and(|signature| looks_standard(name, signature))
             && !(has_own_heap && attributes.contains(Attributes::FRESH_RESULT))
         {
             let data = &mut module.symbols[symbol];
@@ -154,6 +154,32 @@ pub(crate) fn library_call<'f, 'm>(
         .then(|| (name, call.args()))
 }
 
+fn is_among(name: &str, names: &[&str]) -> bool {
+    names.contains(&name) || name.strip_suffix('f').is_some_and(|stem| names.contains(&stem))
+}
+
+/// Whether a known name is declared with the kinds of values that the library's function takes.
+fn looks_standard(name: &str, signature: &Signature) -> bool {
+    let params: Vec<Type> = signature.params.iter().map(|param| param.ty).collect();
+    let result = signature.result.ty;
+    match (name, &params[..]) {
+        ("abs" | "labs" | "llabs", &[operand]) => operand.is_int() && result == operand,
+        ("malloc" | "calloc" | "aligned_alloc", [size, ..]) => size.is_int() && result == Type::PTR,
+        ("abs" | "labs" | "llabs", _) => false,
+        ("ldexp" | "ldexpf", &[number, Type::I32]) => number.is_float() && result == number,
+        ("lrint" | "lrintf" | "llrint" | "llrintf", [number])
+        | ("lround" | "lroundf" | "llround" | "llroundf", [number]) => {
+            number.is_float() && result == Type::I64
+        }
+        _ if is_among(name, MATH) || is_among(name, EXACT_MATH) => {
+            result.is_float() && !params.is_empty() && params.iter().all(|&ty| ty == result)
+        }
+        ("getchar" | "rand" | "random" | "clock_gettime", _) => result.is_int(),
+        (_, []) => name.starts_with("__"),
+        (_, [first, ..]) => *first == Type::PTR,
+    }
+}
+
 fn describe(name: &str, sets_no_math_errno: bool) -> Option<(Effects, Attributes)> {
     // The masks have a bit for each argument that is read, written and captured.
     let on_arguments = |reads: u64, writes: u64, captures: u64| Effects {
@@ -168,9 +194,6 @@ fn describe(name: &str, sets_no_math_errno: bool) -> Option<(Effects, Attributes
         writes: Reach { arguments: ArgumentSet(writes), ..Reach::ALL },
         captures: ArgumentSet(captures),
         ..Effects::ANY
-    };
-    let is_among = |names: &[&str]| {
-        names.contains(&name) || name.strip_suffix('f').is_some_and(|stem| names.contains(&stem))
     };
     let (nothing, quiet) = (Effects::default(), Attributes::WILL_RETURN);
     let fresh = quiet | Attributes::FRESH_RESULT;
@@ -199,8 +222,9 @@ fn describe(name: &str, sets_no_math_errno: bool) -> Option<(Effects, Attributes
         "scanf" | "fscanf" | "sscanf" | "__isoc99_scanf" | "__isoc99_fscanf"
         | "__isoc99_sscanf" | "__isoc23_scanf" | "__isoc23_fscanf" | "__isoc23_sscanf"
         | "printf" | "clock_gettime" => (on_stream(u64::MAX, 0), Attributes::empty()),
-        _ if is_among(EXACT_MATH) || is_among(MATH) && sets_no_math_errno => (nothing, quiet),
-        _ if is_among(MATH) => (with_errno(nothing), quiet),
+        _ if is_among(name, EXACT_MATH) => (nothing, quiet),
+        _ if is_among(name, MATH) && sets_no_math_errno => (nothing, quiet),
+        _ if is_among(name, MATH) => (with_errno(nothing), quiet),
         _ => return None,
     })
 }
