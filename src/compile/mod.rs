@@ -98,7 +98,7 @@ impl<'a> Build<'a> {
 
     fn program(&self) -> Result<()> {
         self.check_objects()?;
-        let objects = if self.settings.optimizes {
+        let objects = if self.settings.optimizes && !linker::rebinds_names(self.settings) {
             self.whole_program()?.into_iter().collect()
         } else {
             self.for_each_source(|source, job| {

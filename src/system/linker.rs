@@ -18,6 +18,9 @@ const NESTED_VARIABLE: &str = "JIB_IS_LINKING";
 const CLOSED_FLAGS: &[&str] =
     &["-lm", "-lc", "-lpthread", "-pthread", "-ldl", "-lrt", "-pie", "-no-pie", "-s"];
 
+/// Options of the linker that change which definition a name means.
+const REBINDING_OPTIONS: &[&str] = &["wrap", "defsym", "allow-multiple-definition", "muldefs"];
+
 /// Links `objects`, which stand for the first sources, with the other inputs.
 pub fn link(settings: &Settings, objects: &[PathBuf], program: &Path) -> Result<()> {
     let mut objects = objects.iter();
@@ -49,6 +52,19 @@ pub fn link(settings: &Settings, objects: &[PathBuf], program: &Path) -> Result<
 /// Lets the driver answer a question such as `-print-search-dirs`.
 pub fn ask(settings: &Settings, question: &OsStr) -> Result<()> {
     run(driver(settings)?.arg(question))
+}
+
+/// Whether the linker may bind names in its own way, and so must see each source's object.
+pub fn rebinds_names(settings: &Settings) -> bool {
+    let rebinds = |word: &str| {
+        let option = word.strip_prefix("-z").unwrap_or(word).trim_start_matches('-');
+        // The linker's own response file may hold any option.
+        word.starts_with('@')
+            || option.split('=').next().is_some_and(|name| REBINDING_OPTIONS.contains(&name))
+    };
+    settings.inputs.iter().any(|input| {
+        matches!(input, Input::LinkerFlag(flag) if flag.to_string_lossy().split(',').any(rebinds))
+    })
 }
 
 /// If the sources and the C library are the whole program, a test of whether anything outside
