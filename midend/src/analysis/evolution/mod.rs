@@ -268,7 +268,9 @@ impl<'a> Evolution<'a> {
                 let signed = wide.signed && flags.contains(Flags::NSW);
                 Some(Form { signed, unsigned: wide.unsigned && flags.contains(Flags::NUW), ..wide })
             }
-            CastOp::PtrToInt | CastOp::IntToPtr => {
+            // The way back stays opaque: an address made from an integer may lie in any object, so it
+            // must not be rebuilt on a pointer that the integer came from.
+            CastOp::PtrToInt => {
                 (self.func.ty(from).bits() == self.func.ty(value).bits()).then(|| self.form(from))
             }
             _ => None,
