@@ -99,8 +99,12 @@ impl Finder<'_, '_, '_> {
             finder.prover.comparison_given(at, judged, other, junction.is_and)
         };
         let is_select = matches!(self.func.op(usage.user), Op::Select(_));
+        // The prover may answer one question in two ways as its budget runs out, so look at the edits.
+        let is_other_folded = (0..).zip(self.func.operands(usage.user)).any(|(index, &operand)| {
+            operand != value && self.folded.contains_key(&Use { user: usage.user, index })
+        });
         self.truth_at(at, comparison).or_else(|| match value {
-            _ if first == second => None,
+            _ if first == second || is_other_folded => None,
             _ if value == second => given(self, second, first),
             _ if value == first && !is_select => {
                 given(self, first, second).filter(|_| given(self, second, first).is_none())
