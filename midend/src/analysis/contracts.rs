@@ -51,7 +51,7 @@ pub(super) fn library_name<'m>(
 fn library_result(name: &str, width: u32) -> Option<Range> {
     let (low, high) = match (name, width) {
         ("getchar" | "getc" | "fgetc", 32) => (-1, 255),
-        ("rand", 32) | ("random", 64) => (0, i32::MAX.into()),
+        ("rand", 32) => (0, i32::MAX.into()),
         ("strlen" | "strnlen" | "strspn" | "strcspn", 64) => (0, i64::MAX.into()),
         _ => return None,
     };

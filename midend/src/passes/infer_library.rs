@@ -174,7 +174,9 @@ fn looks_standard(name: &str, signature: &Signature) -> bool {
         _ if is_among(name, MATH) || is_among(name, EXACT_MATH) => {
             result.is_float() && !params.is_empty() && params.iter().all(|&ty| ty == result)
         }
-        ("getchar" | "rand" | "random" | "clock_gettime", _) => result.is_int(),
+        ("getchar" | "rand", _) => params.is_empty(),
+        ("getc" | "fgetc" | "free", _) => params == [Type::PTR],
+        ("clock_gettime", _) => result.is_int(),
         (_, []) => name.starts_with("__"),
         (_, [first, ..]) => *first == Type::PTR,
     }
@@ -217,7 +219,7 @@ fn describe(name: &str, sets_no_math_errno: bool) -> Option<(Effects, Attributes
         "free" => (with_errno(on_arguments(0b1, 0b1, 0)), quiet),
         "puts" | "atoi" | "atol" | "atof" => (on_stream(0, 0), Attributes::empty()),
         "fputs" | "fwrite" => (on_stream(!0b1, !0b1), Attributes::empty()),
-        "getchar" | "getc" | "fgetc" | "rand" | "random" => (Effects::ANY, Attributes::empty()),
+        "getchar" | "getc" | "fgetc" | "rand" => (Effects::ANY, Attributes::empty()),
         "fread" => (on_stream(u64::MAX, !0b1), Attributes::empty()),
         "scanf" | "fscanf" | "sscanf" | "__isoc99_scanf" | "__isoc99_fscanf"
         | "__isoc99_sscanf" | "__isoc23_scanf" | "__isoc23_fscanf" | "__isoc23_sscanf"
