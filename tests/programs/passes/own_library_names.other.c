@@ -1,9 +1,3 @@
-#pragma GCC diagnostic ignored "-Wbuiltin-declaration-mismatch"
-int events;
-
 unsigned long random(void) { return 0x9e3779b97f4a7c15; }
 int rand(int low, int high) { return low < high ? low : high; }
 int getchar(const int *text) { return *text; }
-void log(const char *message) { events += *message != 0; }
-int round(int players) { return events += players; }
-void trunc(int *length) { *length = 2; }
