@@ -30,6 +30,9 @@ int main(void) {
     int cells[4], i = 1;
     cells[note(1)] = three(note(2), note(3), note(4)) - note(5);
     SHOW(trace), SHOW(i++ * 10 + i++), SHOW(i + (i = 10)), SHOW(i += (i = 2));
+    int grid[3][3] = {[2][1] = 8};
+    trace = 0;
+    SHOW(note(1)[grid[note(2)]]), SHOW(note(1)[(note(4), grid[2])]), SHOW(trace);
     struct large l = {{7}};
     SHOW(first_cell(l, l.cells[0]++));
 

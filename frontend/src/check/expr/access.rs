@@ -134,14 +134,41 @@ impl Checker<'_> {
         span: Span,
     ) -> Operand {
         let (mut base, mut index) = (self.operand(base), self.operand(index));
-        if self.types.is_integer(self.type_of_operand(base))
-            && !self.types.is_arithmetic(self.type_of_operand(index))
-        {
+        let is_index_first = self.types.is_integer(self.type_of_operand(base))
+            && !self.types.is_arithmetic(self.type_of_operand(index));
+        if is_index_first {
             (base, index) = (index, base);
         }
         let index = self.load(index);
         let element = self.element(base, index, bracket, span);
+        if let Some(element) = element.filter(|_| is_index_first) {
+            self.evaluate_index_first(element);
+        }
         element.map_or_else(|| Operand::Value(self.invalid(span)), Operand::Place)
+    }
+
+    /// An element evaluates its base first, which in `i[a]` is the right operand.
+    fn evaluate_index_first(&mut self, element: PlaceId) {
+        let Place { kind: PlaceKind::Element { base, index, length, end_allowed }, ty, span } =
+            self.body[element]
+        else {
+            return;
+        };
+        let mut setup = Vec::new();
+        let index = self.reusable(index, &mut setup);
+        if setup.is_empty() {
+            return;
+        }
+        let start = match base {
+            Sequence::Pointer(pointer) => pointer,
+            Sequence::Array(array) => {
+                self.note_address_taken(array);
+                let pointer = self.types.pointer_to(ty);
+                self.node(ExprKind::Address(array), pointer, span)
+            }
+        };
+        let base = Sequence::Pointer(self.after(setup, start));
+        self.body.places[element].kind = PlaceKind::Element { base, index, length, end_allowed };
     }
 
     fn element(
@@ -313,13 +340,17 @@ impl Checker<'_> {
     /// The address of `place`, as a pointer to `pointee`.
     pub fn address(&mut self, place: PlaceId, pointee: Type, span: Span) -> ExprId {
         self.allow_end(place);
+        self.note_address_taken(place);
+        let ty = self.types.pointer_to(pointee);
+        self.node(ExprKind::Address(place), ty, span)
+    }
+
+    fn note_address_taken(&mut self, place: PlaceId) {
         if let PlaceKind::Local(local) | PlaceKind::Literal(local, _) =
             self.body[self.whole_object(place)].kind
         {
             self.body.locals[local].address_taken = true;
         }
-        let ty = self.types.pointer_to(pointee);
-        self.node(ExprKind::Address(place), ty, span)
     }
 
     /// `&a[N]` is an end pointer, and so is whatever begins where it does, such as `&m[N][0]`.
