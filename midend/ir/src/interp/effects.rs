@@ -33,7 +33,6 @@ impl Interpreter<'_> {
                 }
             }
             Op::Check(kind, args) => {
-                self.counts[func.symbol()].checks[inst] += 1;
                 let [a, b] = args.map(|arg| defined(self.cells[view.at(arg)], "a checked value"));
                 let (a, b) = (a?, b?);
                 if !kind.test().passes(a, b) {

@@ -83,8 +83,6 @@ fn word(bits: u64) -> Datum {
 pub struct Counts {
     /// The number of calls.
     pub entries: u64,
-    /// The number of times that each check ran.
-    pub checks: SecondaryMap<Inst, u64>,
     edges: SecondaryMap<Block, Vec<u64>>,
 }
 
@@ -158,21 +156,6 @@ impl<'m> Interpreter<'m> {
     /// How often the parts of a function have run.
     pub fn counts(&self, function: Symbol) -> &Counts {
         &self.counts[function]
-    }
-
-    /// How many checks have run. A branch to a trap that LLVM left in place of a check counts too.
-    pub fn checks_executed(&self) -> u64 {
-        let in_function = |func: &Function| {
-            let counts = self.counts(func.symbol());
-            let is_trap = |block| {
-                let mut last = func.insts_reversed(block).map(|inst| func.op(inst));
-                matches!((last.next(), last.next()), (Some(Op::Unreachable), Some(Op::Check(..))))
-            };
-            let tests =
-                func.blocks().filter(|&b| func.edges(b).len() > 1 && func.succs(b).any(is_trap));
-            counts.checks.values().sum::<u64>() + tests.map(|b| counts.block(func, b)).sum::<u64>()
-        };
-        self.module.functions().map(in_function).sum()
     }
 
     fn start_main(&mut self, args: &[&str]) -> Result<i32> {

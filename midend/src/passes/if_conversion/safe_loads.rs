@@ -35,9 +35,7 @@ impl SafeLoads {
             let last_start = i128::from(size) - i128::from(func.ty(load.value()).bytes());
             let prover = prover.get_or_insert_with(|| Prover::new(func, cx, Effort::Glance));
             let is_inside = |&head: &Block| {
-                let is_ready = |value: Value| {
-                    func.def_block(value).is_none_or(|home| dominators.dominates(home, head))
-                };
+                let is_ready = |value: Value| dominators.is_available_at_end(func, value, head);
                 address.parts().all(is_ready)
                     && offsets(prover, head, &address)
                         .is_some_and(|(low, high)| low >= 0 && high <= last_start)

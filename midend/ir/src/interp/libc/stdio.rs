@@ -34,11 +34,6 @@ impl Stream {
 }
 
 impl Interpreter<'_> {
-    /// Sets what the program reads from its standard input.
-    pub fn set_stdin(&mut self, bytes: Vec<u8>) {
-        self.libc.streams[STDIN].bytes = bytes;
-    }
-
     /// What the program has written to its standard output.
     pub fn stdout(&self) -> &[u8] {
         &self.libc.streams[STDOUT].bytes
