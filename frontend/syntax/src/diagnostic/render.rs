@@ -2,7 +2,7 @@
 
 use crate::source::Inclusion;
 use crate::{Diagnostic, Location, Severity, SourceMap, Span};
-use ariadne::{Color, Config, Fmt, IndexType, Report, ReportKind, Source};
+use ariadne::{Color, Config, Fmt, Report, ReportKind, Source};
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -154,6 +154,8 @@ fn draw_excerpts(places: &[Place], use_color: bool) -> String {
         for &place in group.iter() {
             let from = text.floor_char_boundary(padding + place.offsets.start - start);
             let to = text.ceil_char_boundary((padding + place.offsets.end - start).max(from + 1));
+            // Given bytes, ariadne takes the characters of a later excerpt for bytes too.
+            let [from, to] = [from, to].map(|end| text[..end].chars().count());
             if std::ptr::eq(place, &places[0]) {
                 primary = Some((index, from..to));
             }
@@ -164,7 +166,7 @@ fn draw_excerpts(places: &[Place], use_color: bool) -> String {
         excerpts.0.push((first.location.file, Source::from(text)));
     }
     let Some(primary) = primary else { return String::new() };
-    let config = Config::new().with_color(use_color).with_index_type(IndexType::Byte);
+    let config = Config::new().with_color(use_color);
     let report = Report::build(ReportKind::Error, primary).with_config(config).with_labels(labels);
     let mut bytes = Vec::new();
     report.finish().write(excerpts, &mut bytes).expect("writing to memory cannot fail");

@@ -50,6 +50,9 @@ const MAX_ROUNDS: usize = 10;
 /// How many instructions the prover may analyse in the rounds after the first. Those find little,
 /// and a large function has some edit in each, so its later rounds follow constants alone.
 const SECOND_LOOKS: usize = 1500;
+/// The most instructions that are added to a function. Many thousands of shortcuts in a row make
+/// SSA repair and the register allocator quadratic.
+const MAX_GROWTH: usize = 5000;
 /// Through how many joins an edit is taken to matter to later branches.
 const REACH_OF_EDITS: u8 = 3;
 
@@ -72,7 +75,7 @@ struct Findings {
 
 fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
     // Copies of copies are paid from the same allowance, and nothing is ever refunded.
-    let mut allowance = 2 * func.inst_count() + 64;
+    let mut allowance = (2 * func.inst_count() + 64).min(MAX_GROWTH);
     let mut looks_left = Some(SECOND_LOOKS);
     let mut seen_version = None;
     let mut dominators = cx.cached::<Dominators>(func);

@@ -1,0 +1,16 @@
+#define HALF(x) /* ½½½½½½½½ ½*/((x) / )
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+int half(int n) { return HALF(n); }
