@@ -18,7 +18,7 @@ impl Lowering<'_> {
     pub fn in_memory(&mut self, id: ExprId) -> Value {
         let is_record = !self.is_scalar(self.body[id].ty);
         with_stack(|| match self.body[id].kind {
-            ExprKind::Load(place) if is_record && is_plain(self.body[place].ty) => {
+            ExprKind::Load(place) if is_record && self.is_plain(self.body[place].ty) => {
                 self.place(place).address
             }
             ExprKind::Assign(place, value) if is_record => {
@@ -114,7 +114,7 @@ impl Lowering<'_> {
         if from.ty.is_atomic() {
             let bits = self.atomic_load(from.address, int_type(8 * self.size_of(from.ty)));
             self.ir.store(to, bits);
-        } else if from.ty.is_volatile() {
+        } else if self.has_volatile_part(from.ty) {
             self.volatile_copy([to, from.address], from.ty, false);
         } else {
             self.copy(to, from.address, from.ty);
@@ -125,7 +125,7 @@ impl Lowering<'_> {
         if to.ty.is_atomic() {
             let bits = self.ir.load(int_type(8 * self.size_of(to.ty)), from);
             self.atomic_store(to.address, bits);
-        } else if to.ty.is_volatile() {
+        } else if self.has_volatile_part(to.ty) {
             self.volatile_copy([to.address, from], to.ty, true);
         } else {
             self.copy(to.address, from, to.ty);
@@ -148,8 +148,12 @@ impl Lowering<'_> {
             self.ir.insert(Op::Store { args, volatile: is_write }, IrType::Void);
         }
     }
-}
 
-fn is_plain(ty: Type) -> bool {
-    !ty.is_volatile() && !ty.is_atomic()
+    fn is_plain(&self, ty: Type) -> bool {
+        !self.has_volatile_part(ty) && !ty.is_atomic()
+    }
+
+    fn has_volatile_part(&self, ty: Type) -> bool {
+        ty.is_volatile() || self.types.record(ty).is_some_and(|record| record.has_volatile_member)
+    }
 }

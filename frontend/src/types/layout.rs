@@ -127,6 +127,9 @@ impl Types {
         let elements = || fields.iter().map(|field| self.innermost_element(field.ty));
         let has_const_member = elements()
             .any(|ty| ty.is_const() || self.record(ty).is_some_and(|inner| inner.has_const_member));
+        let has_volatile_member = elements().any(|ty| {
+            ty.is_volatile() || self.record(ty).is_some_and(|inner| inner.has_volatile_member)
+        });
         let has_opaque_member = elements().any(|ty| {
             self.opaque_name(ty).is_some()
                 || self.record(ty).is_some_and(|inner| inner.has_opaque_member)
@@ -138,6 +141,7 @@ impl Types {
         record.alignment = alignment;
         record.natural_alignment = natural_alignment;
         record.has_const_member = has_const_member;
+        record.has_volatile_member = has_volatile_member;
         record.has_opaque_member = has_opaque_member;
     }
 

@@ -58,6 +58,8 @@ pub struct Record {
     pub transparent: bool,
     /// Whether a member at any depth is `const`, which forbids assignment.
     pub(crate) has_const_member: bool,
+    /// Whether a member at any depth is `volatile`, which makes a copy observable.
+    pub(crate) has_volatile_member: bool,
     /// Whether a member at any depth has a type that may only be declared.
     pub(crate) has_opaque_member: bool,
     /// For each member name, the field that has it or the anonymous member that holds it.
@@ -77,6 +79,7 @@ impl Record {
             natural_alignment: 1,
             transparent: false,
             has_const_member: false,
+            has_volatile_member: false,
             has_opaque_member: false,
             members: FxHashMap::default(),
         }
