@@ -35,7 +35,7 @@ pub use compare::{Agreement, Difference, Trial, compare};
 use control::{Frame, Plan};
 use memory::{Kind, Memory};
 
-use crate::{Block, Edge, Function, Inst, Int, Linkage, Module, Op, Symbol, SymbolKind};
+use crate::{Block, Edge, Function, Int, Linkage, Module, Symbol, SymbolKind};
 
 /// The bits of one scalar, or `None` for poison.
 pub type Datum = Option<Int>;
