@@ -20,7 +20,7 @@ impl Writer<'_> {
             match data.linkage {
                 Linkage::AvailableExternally => {}
                 // The value of a common symbol is its alignment.
-                Linkage::Common if !variable.thread_local => {
+                Linkage::Common if !variable.thread_local && is_zero(initializer) => {
                     let align = variable.align.into();
                     self.define_in(module, symbol, SymbolSection::Common, align, variable.size);
                 }
@@ -39,8 +39,7 @@ impl Writer<'_> {
     ) -> Result<(), Error> {
         let symbols = &self.modules[module].symbols;
         let name = symbols.name(symbol);
-        let is_zero =
-            initializer.relocations.is_empty() && initializer.bytes.iter().all(|&byte| byte == 0);
+        let is_zero = is_zero(initializer);
         let (family, kind) = standard_section(variable, initializer, is_zero);
         let section = match &symbols[symbol].section {
             Some(section) => self.requested_section(section, variable, initializer),
@@ -50,6 +49,13 @@ impl Writer<'_> {
         // An empty variable still has an address of its own.
         let size = variable.size.max(1);
         let refuse = |reason: &str| Err(Error::Object(format!("'{name}' {reason}")));
+        let holds = self.kinds[&section];
+        if holds == SectionKind::Text && is_written(variable, initializer) {
+            return refuse("must be writable, but its section holds code");
+        }
+        if is_thread_local(holds) != variable.thread_local {
+            return refuse("cannot share its section: only some of its variables are thread-local");
+        }
         let place = if self.object.section(section).is_bss() {
             if !is_zero {
                 return refuse("is not zero, but its section can hold only zeros");
@@ -91,7 +97,7 @@ impl Writer<'_> {
             false => SectionKind::ReadOnlyData,
         };
         let section = self.section(name, kind);
-        if !variable.thread_local && (!variable.constant || !initializer.relocations.is_empty()) {
+        if !variable.thread_local && is_written(variable, initializer) {
             self.make_writable(section);
         }
         section
@@ -130,6 +136,19 @@ impl Writer<'_> {
         let symbol = self.symbol(module, symbol);
         self.relocate(at, kind, symbol, addend);
     }
+}
+
+fn is_zero(initializer: &Initializer) -> bool {
+    initializer.relocations.is_empty() && initializer.bytes.iter().all(|&byte| byte == 0)
+}
+
+/// Whether the program or its loader writes to a variable.
+fn is_written(variable: &Variable, initializer: &Initializer) -> bool {
+    !variable.constant || !initializer.relocations.is_empty()
+}
+
+fn is_thread_local(section: SectionKind) -> bool {
+    matches!(section, SectionKind::Tls | SectionKind::UninitializedTls)
 }
 
 fn standard_section(

@@ -5,7 +5,7 @@ use jib_ir::{Arch, Symbol};
 use object::write::SymbolSection;
 use object::{SectionKind, elf};
 
-use super::unwind::Relocatable;
+use super::relocatable::Relocatable;
 use super::{Place, Writer};
 use crate::code::Code;
 use crate::{Error, dwarf};

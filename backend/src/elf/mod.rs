@@ -2,6 +2,7 @@
 
 mod data;
 mod debug;
+mod relocatable;
 mod stubs;
 mod symbols;
 mod unwind;
@@ -42,6 +43,8 @@ struct Writer<'a> {
     machine: &'a Machine,
     options: &'a Options,
     sections: FxHashMap<String, SectionId>,
+    /// What each section was made for.
+    kinds: FxHashMap<SectionId, SectionKind>,
     symbols: Vec<SecondaryMap<Symbol, Option<SymbolId>>>,
     /// The symbols that are joined by name.
     globals: FxHashMap<&'a str, SymbolId>,
@@ -55,6 +58,7 @@ pub(crate) fn write(
     machine: &Machine,
     options: &Options,
 ) -> Result<Vec<u8>, Error> {
+    modules.iter().try_for_each(|module| symbols::check_names(module))?;
     let architecture = match machine.arch {
         Arch::X86_64 => Architecture::X86_64,
         Arch::Aarch64 => Architecture::Aarch64,
@@ -65,6 +69,7 @@ pub(crate) fn write(
         machine,
         options,
         sections: FxHashMap::default(),
+        kinds: FxHashMap::default(),
         symbols: vec![SecondaryMap::new(); modules.len()],
         globals: FxHashMap::default(),
         stubs: FxHashMap::default(),
@@ -75,7 +80,7 @@ pub(crate) fn write(
     }
     for module in 0..modules.len() {
         writer.add_variables(module)?;
-        writer.add_aliases(module);
+        writer.add_aliases(module)?;
         writer.add_structors(module);
     }
     writer.add_unwind_tables(&functions, &places)?;
@@ -150,6 +155,7 @@ impl Writer<'_> {
         }
         let section = self.object.add_section(Vec::new(), name.into(), kind);
         self.sections.insert(name.into(), section);
+        self.kinds.insert(section, kind);
         section
     }
 

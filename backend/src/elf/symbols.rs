@@ -1,10 +1,22 @@
 //! The symbol table. A symbol enters it when it is first defined or referred to.
 
-use jib_ir::{Linkage, Symbol, SymbolData, SymbolKind, Visibility};
+use jib_ir::{Linkage, Module, Symbol, SymbolData, SymbolKind, Visibility};
 use object::write::{SymbolId, SymbolSection};
 use object::{SymbolFlags, SymbolScope, elf};
 
 use super::{Place, Writer};
+use crate::Error;
+
+/// ELF's names end at the first zero byte.
+pub(super) fn check_names(module: &Module) -> Result<(), Error> {
+    let mut names = (module.symbols.iter())
+        .flat_map(|(symbol, data)| [Some(module.symbols.name(symbol)), data.section.as_deref()])
+        .flatten();
+    match names.find(|name| name.contains('\0')) {
+        Some(name) => Err(Error::Object(format!("the name {name:?} holds a zero byte"))),
+        None => Ok(()),
+    }
+}
 
 impl<'a> Writer<'a> {
     /// The entry for a symbol of a module.
@@ -68,15 +80,22 @@ impl<'a> Writer<'a> {
     }
 
     /// Gives each alias the place of its target, which must have one by now.
-    pub(super) fn add_aliases(&mut self, module: usize) {
+    pub(super) fn add_aliases(&mut self, module: usize) -> Result<(), Error> {
         let symbols = &self.modules[module].symbols;
         for (alias, data) in symbols.iter() {
             if let SymbolKind::Alias(_) = data.kind {
                 let target = self.symbol(module, symbols.resolve(alias));
                 let target = self.object.symbol(target);
+                if !matches!(target.section, SymbolSection::Section(_)) {
+                    return Err(Error::Object(format!(
+                        "'{}' is an alias of a symbol that is common or not defined here",
+                        symbols.name(alias)
+                    )));
+                }
                 self.define_in(module, alias, target.section, target.value, target.size);
             }
         }
+        Ok(())
     }
 
     fn add_symbol(&mut self, name: &str, scope: SymbolScope) -> SymbolId {

@@ -1,12 +1,11 @@
 //! `.eh_frame`, with relative addresses, so that it needs no relocation at load time.
 
-use gimli::write::{
-    Address, EhFrame, EndianVec, FrameTable, RelocateWriter, Relocation, RelocationTarget,
-};
-use gimli::{DW_EH_PE_pcrel, DW_EH_PE_sdata4, DwEhPe, LittleEndian};
+use gimli::write::{Address, EhFrame, FrameTable, Relocation, RelocationTarget};
+use gimli::{DW_EH_PE_pcrel, DW_EH_PE_sdata4, DwEhPe};
 use jib_ir::Arch;
 use object::{SectionKind, elf};
 
+use super::relocatable::Relocatable;
 use super::{Place, Writer};
 use crate::Error;
 use crate::code::Code;
@@ -45,34 +44,5 @@ impl Writer<'_> {
             }
         }
         Ok(())
-    }
-}
-
-/// The bytes of a section that gimli writes, and the addresses that belong in them.
-#[derive(Clone)]
-pub(super) struct Relocatable {
-    pub(super) bytes: EndianVec<LittleEndian>,
-    pub(super) relocations: Vec<Relocation>,
-}
-
-impl Default for Relocatable {
-    fn default() -> Self {
-        Self { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() }
-    }
-}
-
-impl RelocateWriter for Relocatable {
-    type Writer = EndianVec<LittleEndian>;
-
-    fn writer(&self) -> &Self::Writer {
-        &self.bytes
-    }
-
-    fn writer_mut(&mut self) -> &mut Self::Writer {
-        &mut self.bytes
-    }
-
-    fn relocate(&mut self, relocation: Relocation) {
-        self.relocations.push(relocation);
     }
 }
