@@ -22,6 +22,10 @@ pub(crate) use layout::Layout;
 
 const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
 
+/// The attributes for the file, the line and the column of a declaration, and of a call.
+const DECLARED_AT: [DwAt; 3] = [dw::DW_AT_decl_file, dw::DW_AT_decl_line, dw::DW_AT_decl_column];
+const CALLED_AT: [DwAt; 3] = [dw::DW_AT_call_file, dw::DW_AT_call_line, dw::DW_AT_call_column];
+
 /// The unit in the making. Its addresses name symbols by their indices in the module.
 struct Unit<'a> {
     module: &'a Module,
@@ -133,11 +137,7 @@ impl<'a> Unit<'a> {
             dw::DW_AT_name,
             declaration.map_or(self.module.symbols.name(symbol), |d| &d.name),
         );
-        self.set_position(
-            entry,
-            data.loc,
-            [dw::DW_AT_decl_file, dw::DW_AT_decl_line, dw::DW_AT_decl_column],
-        );
+        self.set_position(entry, data.loc, DECLARED_AT);
         if data.linkage != Linkage::Internal {
             self.set(entry, dw::DW_AT_external, Attr::FlagPresent);
         }

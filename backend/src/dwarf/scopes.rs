@@ -9,7 +9,7 @@ use jib_ir::debug::{Frame, Local};
 use jib_ir::{Arch, Function, InlineSite, Loc, Symbol};
 
 use super::types::Context;
-use super::{Layout, Unit, address};
+use super::{CALLED_AT, DECLARED_AT, Layout, Unit, address};
 
 /// Offsets into a function's code, rising and apart.
 #[derive(Clone, Default)]
@@ -49,11 +49,7 @@ impl Unit<'_> {
             let (entry, origin) =
                 (self.add(parent, dw::DW_TAG_inlined_subroutine), self.origin(call.callee));
             self.set(entry, dw::DW_AT_abstract_origin, Attr::UnitRef(origin));
-            self.set_position(
-                entry,
-                call.call,
-                [dw::DW_AT_call_file, dw::DW_AT_call_line, dw::DW_AT_call_column],
-            );
+            self.set_position(entry, call.call, CALLED_AT);
             self.set_stretches(entry, func.symbol(), stretches);
             entries.insert(site, entry);
         }
@@ -120,11 +116,7 @@ impl Unit<'_> {
                 false => self.add(entries[local.scope], dw::DW_TAG_variable),
             };
             self.set_text(entry, dw::DW_AT_name, local.name.as_deref().unwrap_or_default());
-            self.set_position(
-                entry,
-                local.loc,
-                [dw::DW_AT_decl_file, dw::DW_AT_decl_line, dw::DW_AT_decl_column],
-            );
+            self.set_position(entry, local.loc, DECLARED_AT);
             self.set_type(entry, &context, local.ty);
             if let Some(location) = location(local, layout) {
                 self.set(entry, dw::DW_AT_location, Attr::Exprloc(location));

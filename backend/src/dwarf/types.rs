@@ -56,9 +56,9 @@ impl Unit<'_> {
             SourceType::Typedef { name, target } => (Some(name), None, *target),
             SourceType::Array { element, count } => {
                 let range = self.add(entry, dw::DW_TAG_subrange_type);
-                element_count(*count, context)
-                    .into_iter()
-                    .for_each(|count| self.set(range, dw::DW_AT_count, count));
+                if let Some(count) = element_count(*count, context) {
+                    self.set(range, dw::DW_AT_count, count);
+                }
                 (None, None, Some(*element))
             }
             SourceType::Record { name, size, members, .. } => {
@@ -86,18 +86,26 @@ impl Unit<'_> {
                     let param = self.add(entry, dw::DW_TAG_formal_parameter);
                     self.refer(param, context, Some(ty));
                 }
-                is_variadic.then(|| self.add(entry, dw::DW_TAG_unspecified_parameters));
+                if *is_variadic {
+                    self.add(entry, dw::DW_TAG_unspecified_parameters);
+                }
                 (None, None, *result)
             }
         };
-        name.into_iter().for_each(|name| self.set_text(entry, dw::DW_AT_name, name));
-        size.into_iter().for_each(|size| self.set(entry, dw::DW_AT_byte_size, Attr::Udata(size)));
+        if let Some(name) = name {
+            self.set_text(entry, dw::DW_AT_name, name);
+        }
+        if let Some(size) = size {
+            self.set(entry, dw::DW_AT_byte_size, Attr::Udata(size));
+        }
         self.refer(entry, context, inner);
     }
 
     fn member(&mut self, record: UnitEntryId, context: &Context, member: &Member) {
         let entry = self.add(record, dw::DW_TAG_member);
-        member.name.iter().for_each(|name| self.set_text(entry, dw::DW_AT_name, name));
+        if let Some(name) = &member.name {
+            self.set_text(entry, dw::DW_AT_name, name);
+        }
         self.refer(entry, context, Some(member.ty));
         if let Some(width) = member.width {
             self.set(entry, dw::DW_AT_bit_size, Attr::Udata(width.into()));
