@@ -123,7 +123,11 @@ impl Build<'_> {
     fn read_ir(&self, source: &Source) -> Result<Module> {
         let file = read(source)?;
         let text = String::from_utf8_lossy(file.text());
-        let module = self.timings.stage("reading IR", || jib_ir::text::read(&text));
+        let arch = match self.settings.preprocessor.architecture {
+            preprocess::Architecture::X86_64 => jib_ir::Arch::X86_64,
+            preprocess::Architecture::Aarch64 => jib_ir::Arch::Aarch64,
+        };
+        let module = self.timings.stage("reading IR", || jib_ir::text::read_for(&text, arch));
         module.map_err(|error| anyhow!("{}:{error}", file.path().display()))
     }
 }

@@ -56,3 +56,38 @@ fn the_ir_that_clang_writes_compiles() {
         assert_eq!(output, std::fs::read_to_string(expected).unwrap(), "{example}");
     }
 }
+
+#[test]
+fn a_text_without_a_triple_is_compiled_for_the_target() {
+    let folder = Folder::with(&[("a.ll", "define i32 @main() { ret i32 0 }")]);
+    for target in ["x86_64", "aarch64"] {
+        let listing = folder.run(&format!("jibc --target={target}-linux-gnu --emit=ir a.ll -o -"));
+        assert!(listing.contains(&format!("target triple = \"{target}-")), "{listing}");
+    }
+    folder.write("b.ll", "target triple = \"aarch64-unknown-linux-gnu\"\n@b = global i8 0");
+    folder.refuses("jibc -O2 --target=x86_64-linux-gnu a.ll b.ll", "different targets");
+}
+
+#[test]
+fn what_no_object_can_hold_is_refused() {
+    let in_function = |line: &str| format!("define void @f(ptr %p) {{\n{line}\nret void\n}}");
+    for (text, message) in [
+        (r#"@"a\00b" = global i32 1"#.into(), "holds a zero byte"),
+        (r#"@a = global i32 1, section "a\00b""#.into(), "holds a zero byte"),
+        ("declare void @g()\n@a = alias void (), ptr @g".into(), "not defined here"),
+        ("@g = common global i32 0\n@a = alias i32, ptr @g".into(), "is common"),
+        (
+            r#"@a = global i32 1, section "s" define void @f() section "s" { ret void }"#.into(),
+            "its section holds code",
+        ),
+        (
+            r#"@a = global i8 1, section "s" @b = thread_local global i8 1, section "s""#.into(),
+            "thread-local",
+        ),
+        (in_function("%x = load atomic i128, ptr %p seq_cst"), "at most 64 bits"),
+        (in_function("%x = load <3 x i32>, ptr %p"), "2^n lanes"),
+        (in_function("call void @jib.profile.count(ptr %p, i64 0, i64 1, i1 false)"), "count"),
+    ] {
+        Folder::with(&[("a.ll", &text)]).refuses("jibc -c a.ll", message);
+    }
+}

@@ -56,7 +56,7 @@ pub fn all() -> Vec<Case> {
 
 /// The scalar, and vectors from a fraction of a register to several.
 fn shapes(lane: Scalar) -> Vec<Type> {
-    let counts: &[u8] = if lane == Scalar::I128 { &[] } else { &[2, 4, 8, 16] };
+    let counts: &[u8] = if lane == Scalar::I128 { &[] } else { &[1, 2, 4, 8, 16] };
     counts.iter().map(|&count| Type::Vector(lane, count)).chain([lane.into()]).collect()
 }
 

@@ -5,6 +5,7 @@ use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use jib_ir::{BinOp, Inst, Int, OverflowOp, Scalar, UnOp, Value};
 
 use super::Translator;
+use super::values::register_type;
 
 impl Translator<'_> {
     pub(super) fn binary_inst(&mut self, inst: Inst, op: BinOp, [a, b]: [Value; 2]) -> clif::Value {
@@ -55,7 +56,7 @@ impl Translator<'_> {
                 let [x, y] = [x, y].map(|arg| self.resize(arg, types::I64, op == SMulHigh));
                 let product = self.ins().imul(x, y);
                 let high = self.ins().ushr_imm_u(product, i64::from(scalar.bits()));
-                self.resize(high, super::values::register_type(scalar), false)
+                self.resize(high, register_type(scalar), false)
             }
             _ => self.native_binary(op, x, y),
         }

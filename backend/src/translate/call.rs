@@ -2,13 +2,13 @@
 
 use cranelift_codegen::ir::{self as clif, AbiParam, ArgumentPurpose, InstBuilder, types};
 use cranelift_codegen::isa::CallConv;
-use jib_ir::{Arch, Call, Inst, Param, Passing, Scalar, Type, Value};
+use jib_ir::abi::{Allocation, Location, integer_registers};
+use jib_ir::{Arch, Call, Inst, Intrinsic, Param, Passing, Scalar, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
-use super::Translator;
-use super::abi::{self, Allocation, Location};
-use super::memory::{MAX_INLINE_BYTES, Operand, PLAIN};
-use super::values::{Parts, members};
+use super::memory::{Operand, PLAIN};
+use super::values::Parts;
+use super::{Translator, abi};
 use crate::link::{Stub, Target};
 
 /// Arguments with their descriptions; none stands for filler.
@@ -57,7 +57,9 @@ impl Translator<'_> {
         let registers: Parts = self.builder.inst_results(instruction).into();
         let mut registers = registers.into_iter();
         let result = call.signature.result;
-        let parts: Parts = members(result.ty)
+        let parts: Parts = result
+            .ty
+            .members()
             .map(|member| self.received(member, result.passing, &mut registers))
             .collect();
         self.define_parts(inst.value(), &parts);
@@ -78,7 +80,7 @@ impl Translator<'_> {
                     arguments.integers.resize((first + index) as usize, None);
                     arguments.integers.push(Some((AbiParam::new(ty), word)));
                 }
-                Location::Float => arguments.others.push(Some((AbiParam::new(ty), word))),
+                Location::Float(_) => arguments.others.push(Some((AbiParam::new(ty), word))),
                 Location::ResultRegister => {
                     arguments.others.push(Some((abi::result_register(), word)));
                 }
@@ -95,7 +97,7 @@ impl Translator<'_> {
     /// Copies bytes to the stack word by word, without reading past their end.
     fn pass_bytes(&mut self, arguments: &mut Arguments, offset: u32, from: Operand, size: u32) {
         let (whole, word) = (size & !7, AbiParam::new(types::I64));
-        if size > MAX_INLINE_BYTES && self.arch == Arch::X86_64 {
+        if size > Intrinsic::MAX_INLINE_BYTES && self.arch == Arch::X86_64 {
             let block = AbiParam::special(types::I64, ArgumentPurpose::StructArgument(whole));
             arguments.push_word(offset, block, self.displaced(from.0, from.1));
             arguments.stack_bytes = offset + whole;
@@ -116,7 +118,7 @@ impl Translator<'_> {
     /// The order in which Cranelift assigns these very locations.
     fn line_up(&mut self, mut arguments: Arguments) -> (Vec<AbiParam>, SmallVec<[clif::Value; 8]>) {
         if !arguments.stack.is_empty() {
-            arguments.integers.resize(abi::integer_registers(self.arch) as usize, None);
+            arguments.integers.resize(integer_registers(self.arch) as usize, None);
         }
         let slots = arguments.integers.into_iter().chain(arguments.others).chain(arguments.stack);
         let mut filler = || (AbiParam::new(types::I64), self.int(types::I64, 0));

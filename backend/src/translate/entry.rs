@@ -1,18 +1,14 @@
 //! The function's side of a call: its parameters, its variable arguments and its result.
 
-use cranelift_codegen::CodegenError;
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, types};
 use cranelift_codegen::isa::CallConv;
-use jib_ir::{Arch, Function, Op, Param, Passing, Scalar, Signature, Type, Value};
+use jib_ir::abi::{Allocation, FLOAT_REGISTERS, Location, integer_registers};
+use jib_ir::{Arch, Param, Passing, Scalar, Type, Value};
 
-use super::abi::{self, Allocation, FLOAT_REGISTERS, Location};
 use super::address::{Address, STACK_ALIGNMENT};
 use super::memory::PLAIN;
-use super::values::{Parts, members, register_type};
-use super::{Translator, vector};
-
-/// The most bytes of slots and of stack arguments that a function may have.
-const MAX_FRAME_SIZE: u64 = 1 << 30;
+use super::values::{Parts, register_type};
+use super::{Translator, abi};
 
 /// With more blocks than this, the register allocator needs help to stay near linear time.
 const HUGE_BLOCK_COUNT: usize = 4000;
@@ -31,41 +27,6 @@ pub(super) struct Frame {
     saved_registers: Option<Address>,
     /// On x86-64, the address of the result, which is also returned.
     result_address: Option<Address>,
-}
-
-/// Refuses a function whose frame or signatures no code can be written for.
-pub(super) fn check_limits(func: &Function) -> Result<(), CodegenError> {
-    let (mut slots, mut arguments) = (0u64, stack_argument_bytes(func.signature())?);
-    for inst in func.all_insts() {
-        if !vector::is_supported(func.op(inst), func.ty(inst.value()), |value| func.ty(value)) {
-            let reason = "a vector needs 2^n lanes of at most 64 bits, and a mask has no bit cast";
-            return Err(CodegenError::Unsupported(reason.into()));
-        }
-        match func.op(inst) {
-            Op::Alloca { size, align } => {
-                slots = slots.saturating_add(*size).saturating_add((*align).into());
-            }
-            Op::Call(call) => arguments = arguments.max(stack_argument_bytes(&call.signature)?),
-            _ => {}
-        }
-    }
-    match slots.saturating_add(arguments) {
-        ..=MAX_FRAME_SIZE => Ok(()),
-        _ => Err(CodegenError::ImplLimitExceeded),
-    }
-}
-
-/// A bound on what a signature passes on the stack.
-fn stack_argument_bytes(signature: &Signature) -> Result<u64, CodegenError> {
-    let is_scalar = |param: &Param| matches!(param.ty, Type::Scalar(_));
-    if !signature.params.iter().all(is_scalar) || signature.result.ty.is_vector() {
-        return Err(CodegenError::Unsupported("only scalars can be passed to a function".into()));
-    }
-    let bytes = |param: &Param| match param.passing {
-        Passing::ByValue { size, align } => u64::from(size) + u64::from(align),
-        _ => 16,
-    };
-    Ok(signature.params.iter().map(bytes).sum())
 }
 
 impl Translator<'_> {
@@ -89,7 +50,7 @@ impl Translator<'_> {
                     };
                     integers = named.integers;
                 }
-                Location::Float => registers = self.add_params(ty, 1),
+                Location::Float(_) => registers = self.add_params(ty, 1),
                 Location::ResultRegister => registers.push(self.add_param(abi::result_register())),
                 Location::Stack(_) => {}
             }
@@ -158,8 +119,7 @@ impl Translator<'_> {
 
     /// Stores the registers after the first `declared` integers and the named floats.
     fn save_argument_registers(&mut self, declared: u32) {
-        let (integer_count, named_floats) =
-            (abi::integer_registers(self.arch), self.frame.named.floats);
+        let (integer_count, named_floats) = (integer_registers(self.arch), self.frame.named.floats);
         let integers = self.add_params(types::I64, integer_count - declared);
         // Whole registers: on AArch64 a `long double` may pass through to `vprintf`.
         let floats = self.add_params(types::I8X16, FLOAT_REGISTERS - named_floats);
@@ -180,7 +140,7 @@ impl Translator<'_> {
         let area = self.frame.saved_registers.expect("only a variadic function starts a list");
         let (area, frame) = (self.address_value(area), self.frame_pointer());
         let stack = self.displaced(frame, FRAME_RECORD_SIZE + named.stack as i32);
-        let integer_bytes = 8 * abi::integer_registers(self.arch) as i32;
+        let integer_bytes = 8 * integer_registers(self.arch) as i32;
         let float_bytes = 16 * FLOAT_REGISTERS as i32;
         let (used_integers, used_floats) = (8 * named.integers as i32, 16 * named.floats as i32);
         let fields: &[clif::Value] = match self.arch {
@@ -229,7 +189,7 @@ impl Translator<'_> {
         let result = self.func.signature().result;
         let mut registers = Parts::new();
         if let Some(value) = value {
-            for (member, part) in members(result.ty).zip(self.parts(value)) {
+            for (member, part) in result.ty.members().zip(self.parts(value)) {
                 let part = self.unpinned(part);
                 registers.extend(self.words(member, result.passing, part));
             }

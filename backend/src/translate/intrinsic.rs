@@ -6,16 +6,15 @@ use jib_ir::{AtomicOp, BinOp, Inst, Intrinsic, Value};
 
 use super::Translator;
 use super::control::STOP;
-use super::memory::MAX_INLINE_BYTES;
 use super::values::{Parts, register_type};
 
 impl Translator<'_> {
     pub(super) fn intrinsic(&mut self, inst: Inst, which: Intrinsic, args: &[Value]) {
         match which {
-            Intrinsic::Memcpy => self.copy("memcpy", args),
-            Intrinsic::Memmove => self.copy("memmove", args),
-            Intrinsic::Memset => self.fill(args),
-            Intrinsic::Count { .. } => unreachable!("the mid-end lowers counts"),
+            Intrinsic::Memcpy => self.copy(inst, "memcpy", args),
+            Intrinsic::Memmove => self.copy(inst, "memmove", args),
+            Intrinsic::Memset => self.fill(inst, args),
+            Intrinsic::Count { .. } => unreachable!("`limits` refuses counts"),
             Intrinsic::VaStart => self.va_start(args[0]),
             Intrinsic::FrameAddress => {
                 let frame = self.frame_pointer();
@@ -35,13 +34,8 @@ impl Translator<'_> {
         }
     }
 
-    fn inline_size(&self, size: Value) -> Option<u32> {
-        let size = self.func.as_int(size)?.unsigned();
-        (size <= MAX_INLINE_BYTES.into()).then_some(size as u32)
-    }
-
-    fn copy(&mut self, function: &'static str, args: &[Value]) {
-        if let Some(size) = self.inline_size(args[2]) {
+    fn copy(&mut self, inst: Inst, function: &'static str, args: &[Value]) {
+        if let Some(size) = self.func.inline_size(inst) {
             let (to, from) = (self.memory_operand(args[0]), self.memory_operand(args[1]));
             return self.copy_inline(to, from, size);
         }
@@ -49,8 +43,8 @@ impl Translator<'_> {
         self.call_library(function, &args, &[]);
     }
 
-    fn fill(&mut self, args: &[Value]) {
-        if let Some((size, byte)) = self.inline_size(args[2]).zip(self.func.as_int(args[1])) {
+    fn fill(&mut self, inst: Inst, args: &[Value]) {
+        if let Some((size, byte)) = self.func.inline_size(inst).zip(self.func.as_int(args[1])) {
             let to = self.memory_operand(args[0]);
             return self.fill_inline(to, byte.unsigned() as u8, size);
         }

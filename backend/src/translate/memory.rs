@@ -1,14 +1,11 @@
 //! Loads and stores, and the copies and fills that are short enough to become them.
 
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
-use jib_ir::{CastOp, Inst, Op, Scalar, Value};
+use jib_ir::{CastOp, Inst, Op, Scalar, Type, Value};
 use smallvec::SmallVec;
 
 use super::Translator;
 use super::values::register_type;
-
-/// The longest copy or fill that is written out: eight vector registers' worth.
-pub(super) const MAX_INLINE_BYTES: u32 = 128;
 
 /// For an access that Cranelift may drop if its result is unused.
 pub(super) const PLAIN: MemFlagsData = MemFlagsData::new().with_notrap();
@@ -57,7 +54,7 @@ impl Translator<'_> {
             return None;
         }
         func.users(loaded).take(USERS_SEEN).find_map(|user| match func.op(user) {
-            _ if func.ty(user.value()) == jib_ir::Type::I128 => None,
+            _ if func.ty(user.value()) == Type::I128 => None,
             Op::Cast(CastOp::ZExt, _) => Some((user.value(), false)),
             Op::Cast(CastOp::SExt, _) => Some((user.value(), true)),
             _ => None,
@@ -76,7 +73,7 @@ impl Translator<'_> {
         self.ins().store(access_flags(volatile), value, base, offset);
     }
 
-    /// Copies at most [`MAX_INLINE_BYTES`] between ranges that may overlap.
+    /// Copies a few bytes between ranges that may overlap.
     pub(super) fn copy_inline(&mut self, to: Operand, from: Operand, size: u32) {
         let loaded: SmallVec<[(clif::Value, i32); 8]> = chunks(size)
             .map(|(ty, offset)| (self.ins().load(ty, PLAIN, from.0, from.1 + offset), offset))
@@ -86,7 +83,7 @@ impl Translator<'_> {
         }
     }
 
-    /// Fills at most [`MAX_INLINE_BYTES`] with a constant byte.
+    /// Fills a few bytes with a constant.
     pub(super) fn fill_inline(&mut self, to: Operand, byte: u8, size: u32) {
         let mut vector = None;
         for (ty, offset) in chunks(size) {

@@ -14,6 +14,7 @@ mod compare;
 mod control;
 mod entry;
 mod intrinsic;
+mod limits;
 mod memory;
 mod returns_twice;
 mod switch;
@@ -63,7 +64,7 @@ pub(crate) fn translate(
     output: &mut clif::Function,
     scratch: &mut FunctionBuilderContext,
 ) -> Result<Translation, CodegenError> {
-    entry::check_limits(func)?;
+    limits::check(func)?;
     let attributes = module.symbols[func.symbol()].attributes;
     let in_memory = attributes
         .contains(Attributes::CALLS_RETURNS_TWICE)

@@ -45,13 +45,8 @@ pub(super) fn register_type(scalar: Scalar) -> clif::Type {
 pub(super) fn register_types(ty: Type) -> SmallVec<[clif::Type; 4]> {
     match ty {
         Type::Vector(..) => smallvec![Shape::of(ty).register_type(); Shape::of(ty).registers()],
-        _ => members(ty).map(register_type).collect(),
+        _ => ty.members().map(register_type).collect(),
     }
-}
-
-/// The scalars that make up a value.
-pub(super) fn members(ty: Type) -> impl Iterator<Item = Scalar> {
-    (0..).map_while(move |index| ty.member(index))
 }
 
 impl Translator<'_> {
@@ -72,7 +67,7 @@ impl Translator<'_> {
             ty @ (Type::Pair(..) | Type::Array(..)) => {
                 self.stored_parts(value).unwrap_or_else(|| {
                     let bits = self.constant_bits(value);
-                    members(ty).map(|member| self.scalar_constant(member, bits)).collect()
+                    ty.members().map(|member| self.scalar_constant(member, bits)).collect()
                 })
             }
             Type::Void | Type::Scalar(_) => smallvec![self.value(value)],

@@ -234,7 +234,7 @@ pub fn compare(pred: IntPred, a: Int, b: Int) -> bool {
 }
 
 /// A comparison of floats, given as their bits.
-pub fn compare_floats(pred: FloatPred, a: Int, b: Int) -> bool {
+fn compare_floats(pred: FloatPred, a: Int, b: Int) -> bool {
     use FloatPred::*;
     let Some(order) = a.float().partial_cmp(&b.float()) else {
         return matches!(pred, Ueq | Une | Ult | Ule | Ugt | Uge | Uno);

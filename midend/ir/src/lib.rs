@@ -5,6 +5,7 @@
 //!
 //! This crate knows no C, no pass and no code generator.
 
+pub mod abi;
 mod blame;
 mod builder;
 mod check;
@@ -20,8 +21,10 @@ mod link;
 mod loc;
 mod module;
 mod op;
+mod operators;
 mod schedule;
 mod signature;
+mod symbol;
 pub mod text;
 mod types;
 mod verify;
@@ -37,14 +40,14 @@ pub use function::{Block, Const, CopyMap, Def, Edge, Function, Inst, Use, Value,
 pub use int::Int;
 pub use link::LinkError;
 pub use loc::{FileId, InlineSite, InlinedCall, Loc};
-pub use module::{
-    Arch, Attributes, Initializer, Linkage, Module, Relocation, Structor, Symbol, SymbolData,
-    SymbolKind, Symbols, Variable, Visibility,
-};
-pub use op::{
-    AtomicOp, BinOp, Call, CastOp, Flags, FloatPred, IntPred, Intrinsic, Op, OverflowOp, UnOp,
-};
+pub use module::{Arch, Module, Structor};
+pub use op::{AtomicOp, Call, Flags, Intrinsic, Op};
+pub use operators::{BinOp, CastOp, FloatPred, IntPred, OverflowOp, UnOp};
 pub use schedule::{largest_first, largest_first_with};
 pub use signature::{Param, ParamFacts, Passing, Signature};
+pub use symbol::{
+    Attributes, Initializer, Linkage, Relocation, Symbol, SymbolData, SymbolKind, Symbols,
+    Variable, Visibility,
+};
 pub use types::{Scalar, Type};
 pub use verify::{VerifyError, verify};

@@ -8,16 +8,9 @@ use crate::{
 };
 
 /// Why modules do not fit together.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
 pub struct LinkError(String);
-
-impl std::fmt::Display for LinkError {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for LinkError {}
 
 /// Of two symbols with one name, the stronger is kept, or else the earlier.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,7 +27,9 @@ impl Module {
     /// Takes in all of `other`. Exported symbols are matched by name; internal ones are renamed
     /// where they clash. After an error, the module is fit for nothing.
     pub fn link(&mut self, mut other: Module) -> Result<(), LinkError> {
-        assert_eq!(self.arch, other.arch, "modules for different targets");
+        if self.arch != other.arch {
+            return Err(LinkError("the inputs are for different targets".into()));
+        }
         let files = self.adopt_files(&other);
         let relocate =
             |loc: Loc| if loc.is_known() { Loc { file: files[loc.file], ..loc } } else { loc };
@@ -53,7 +48,7 @@ impl Module {
                 continue;
             };
             names.push(ours);
-            let is_stronger = self.compare(ours, &data, other.strength(theirs))?;
+            let is_stronger = self.is_displaced_by(ours, &data, other.strength(theirs))?;
             let (mut kept, mut lost) = (self.symbols[ours].clone(), data);
             if is_stronger {
                 std::mem::swap(&mut kept, &mut lost);
@@ -171,7 +166,7 @@ impl Module {
     }
 
     /// Whether `theirs`, which has the same name, takes the place of `ours`.
-    fn compare(
+    fn is_displaced_by(
         &self,
         ours: Symbol,
         theirs: &SymbolData,

@@ -39,6 +39,16 @@ pub struct Param {
     pub passing: Passing,
 }
 
+impl Param {
+    /// A bound on the stack that an argument takes, with the padding before it.
+    pub fn most_stack_bytes(self) -> u64 {
+        match self.passing {
+            Passing::ByValue { size, align } => u64::from(size) + u64::from(align) + 8,
+            _ => 24,
+        }
+    }
+}
+
 impl From<Type> for Param {
     fn from(ty: Type) -> Self {
         Self { ty, passing: Passing::Plain }

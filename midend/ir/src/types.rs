@@ -143,6 +143,11 @@ impl Type {
         }
     }
 
+    /// The types of all the scalars that a value holds.
+    pub fn members(self) -> impl Iterator<Item = Scalar> {
+        (0..).map_while(move |index| self.member(index))
+    }
+
     /// Whether this is a scalar integer.
     #[inline]
     pub fn is_int(self) -> bool {

@@ -79,3 +79,24 @@ fn comparing_allows_only_refinements() {
     assert_eq!(verdict("call void @jib.check.add(i32 %x, i32 1)\nret i32 0", "ret i32 0"), None);
     assert_eq!(verdict("store i32 %x, ptr %p\nret i32 0", "ret i32 0"), None);
 }
+
+#[test]
+fn a_wide_variable_argument_takes_two_registers() {
+    let module = read(
+        "define i64 @upper(i32 %count, ...) {
+           %list = alloca [24 x i8]
+           call void @llvm.va_start(ptr %list)
+           %field = getelementptr i8, ptr %list, i64 16
+           %registers = load ptr, ptr %field
+           %third = getelementptr i64, ptr %registers, i64 2
+           %half = load i64, ptr %third
+           ret i64 %half
+         }
+         define i64 @f() {
+           %half = call i64 (i32, ...) @upper(i32 2, i128 55340232221128654849, i64 9)
+           ret i64 %half
+         }",
+    );
+    let result = Interpreter::new(&module).call(module.symbols.find("f").unwrap(), &[]);
+    assert_eq!(result, Ok(vec![Some(Int::new(64, 3))]));
+}

@@ -86,6 +86,7 @@ fn an_error_says_where_and_what() {
         ("%y = frem double 1.0, 2.0\nret i32 0", "3:6: ", "`frem`"),
         ("%y = load x86_fp80, ptr %p\nret i32 0", "3:11: ", "`x86_fp80`"),
         ("call void asm \"nop\", \"\"()\nret i32 0", "3:11: ", "inline assembly"),
+        ("%y = alloca i8, align 536870912\nret i32 0", "3:23: ", "up to 2^28"),
         ("%y = call i32 @absent()\nret i32 %y", "3:15: ", "@absent"),
     ];
     for (body, position, words) in cases {
@@ -99,6 +100,13 @@ fn deep_nesting_is_refused() {
     let source =
         format!("@a = global {}i8{} zeroinitializer", "[1 x ".repeat(9999), "]".repeat(9999));
     assert!(text::read(&source).err().unwrap().message.contains("nests more than"));
+}
+
+/// Groups that each named the next one twice would take exponential time.
+#[test]
+fn a_group_of_attributes_names_no_other() {
+    let source = "declare void @f() #0\nattributes #0 = { #1 #1 }\nattributes #1 = { cold }";
+    assert_eq!(text::read(source).err().unwrap().to_string(), "2:19: expected `}`, found `#1`");
 }
 
 #[test]

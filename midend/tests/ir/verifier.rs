@@ -21,6 +21,11 @@ fn a_text_must_verify() {
         ("%a = add i32 %b, 1\n%b = add i32 %x, 1\nret i32 %a".into(), "not defined on every path"),
         ("br label %entry".into(), "entry block"),
         ("ret ptr %p".into(), "types"),
+        ("call void @jib.check.add(i1 true, i1 false)\nret i32 0".into(), "types"),
+        ("call void @llvm.va_start(ptr %p)\nret i32 0".into(), "variadic"),
+        ("call void %p(i32 byval(i64) %x)\nret i32 0".into(), "only pointer parameters"),
+        ("%y = call signext {i8, i8} %p()\nret i32 0".into(), "only integers"),
+        ("%y = call i32 %p(ptr sret(i64) %p)\nret i32 %y".into(), "no other result"),
         (
             "switch i32 %x, label %a [ i32 1, label %a i32 1, label %a ]\na:\nret i32 0".into(),
             "twice",

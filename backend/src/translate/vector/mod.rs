@@ -70,7 +70,7 @@ fn integer(bits: u32) -> Scalar {
     Scalar::int(bits).expect("lanes have 8 to 64 bits")
 }
 
-fn is_mask(ty: Type) -> bool {
+pub(super) fn is_mask(ty: Type) -> bool {
     matches!(ty, Type::Vector(Scalar::I1, _))
 }
 
@@ -79,17 +79,6 @@ fn is_mask(ty: Type) -> bool {
 struct Vector {
     shape: Shape,
     registers: Parts,
-}
-
-/// Whether the translation can hold a result of this type from this operation.
-pub(super) fn is_supported(op: &Op, ty: Type, operand: impl Fn(Value) -> Type) -> bool {
-    let fits = |ty: Type| match ty {
-        Type::Vector(lane, count) => lane != Scalar::I128 && count.is_power_of_two(),
-        _ => true,
-    };
-    let packs_bits =
-        matches!(*op, Op::Cast(CastOp::Bitcast, arg) if is_mask(ty) || is_mask(operand(arg)));
-    fits(ty) && !packs_bits && op.operands().iter().all(|&arg| fits(operand(arg)))
 }
 
 impl Translator<'_> {

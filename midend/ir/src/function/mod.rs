@@ -1,7 +1,7 @@
 //! A function's storage, and the questions that it answers.
 //!
 //! Edits are in the submodules: `insts` for instructions, `edges` and `blocks` for control flow,
-//! `copy` for cloning and inlining.
+//! `copy` for cloning and inlining, `uses` for use lists and `compact` for renumbering.
 
 mod blocks;
 mod compact;
@@ -23,7 +23,8 @@ pub use uses::Use;
 use uses::{Link, LinkId};
 
 use crate::{
-    BinOp, Flags, InlineSite, InlinedCall, Int, Loc, Op, ParamFacts, Signature, Symbol, Type,
+    BinOp, Flags, InlineSite, InlinedCall, Int, Intrinsic, Loc, Op, ParamFacts, Signature, Symbol,
+    Type,
 };
 
 /// A parameter, a constant or the result of an instruction. Equal constants are one value.
@@ -132,7 +133,7 @@ struct BlockData {
 /// The body of a function. Its entry block has no predecessors.
 ///
 /// Indices are dense, so side tables are `SecondaryMap`s. They stay valid until
-/// [`compact`](Self::compact), which only the pass runner calls.
+/// [`compact`](Self::compact), which no pass calls on a function of the module.
 #[derive(Clone, Debug)]
 pub struct Function {
     symbol: Symbol,
@@ -401,6 +402,17 @@ impl Function {
             }
             ref op => op.is_pure(),
         }
+    }
+
+    /// The size of a copy or a fill that becomes loads and stores. Any other calls the C library.
+    pub fn inline_size(&self, inst: Inst) -> Option<u32> {
+        let size = match self.op(inst) {
+            Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove, args) => args[2],
+            Op::Intrinsic(Intrinsic::Memset, args) if self.as_int(args[1]).is_some() => args[2],
+            _ => return None,
+        };
+        let size = u32::try_from(self.as_int(size)?.unsigned()).ok()?;
+        (size <= Intrinsic::MAX_INLINE_BYTES).then_some(size)
     }
 
     /// The block where execution starts.

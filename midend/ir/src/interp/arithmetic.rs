@@ -27,7 +27,8 @@ impl Interpreter<'_> {
             }
             Op::Cast(CastOp::Bitcast, value) if ty.is_vector() || func.ty(value).is_vector() => {
                 let data = regroup(self.members(view, value), func.ty(value).bits(), ty);
-                return self.set(to, &data);
+                self.set(to, &data);
+                return Ok(());
             }
             Op::Binary(..) | Op::Unary(..) | Op::Cast(..) | Op::Icmp(..) | Op::Fcmp(..) => {
                 let args = op.operands();
@@ -40,15 +41,15 @@ impl Interpreter<'_> {
             }
             _ => {
                 let data = self.rearrange(view, op, ty);
-                return self.set(to, &data);
+                self.set(to, &data);
+                return Ok(());
             }
         };
         Ok(())
     }
 
-    pub(super) fn set(&mut self, first_cell: usize, data: &[Datum]) -> Result<()> {
+    pub(super) fn set(&mut self, first_cell: usize, data: &[Datum]) {
         self.cells[first_cell..][..data.len()].copy_from_slice(data);
-        Ok(())
     }
 
     fn rearrange(&mut self, view: &View, op: &Op, ty: Type) -> Data {

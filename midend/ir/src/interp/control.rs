@@ -178,8 +178,7 @@ impl<'m> Interpreter<'m> {
 
     /// Sets a value's members, at their own widths: old C may call a function by another type.
     fn assign(&mut self, view: &View, value: Value, data: &mut impl Iterator<Item = Datum>) {
-        let ty = view.func.ty(value);
-        for (index, member) in (0..).map_while(|index| ty.member(index)).enumerate() {
+        for (index, member) in view.func.ty(value).members().enumerate() {
             let resize = |bits: Int| Int::from_bits(member.bits(), bits.unsigned());
             self.cells[view.at(value) + index] = data.next().flatten().map(resize);
         }

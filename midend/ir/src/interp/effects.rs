@@ -47,7 +47,7 @@ impl Interpreter<'_> {
             }
             Op::Intrinsic(which, ref args) => {
                 let results = self.intrinsic(view, which, args, ty)?;
-                self.set(to, &results[..ty.member_count()])?;
+                self.set(to, &results[..ty.member_count()]);
             }
             ref op => unreachable!("{op:?} is run elsewhere"),
         }

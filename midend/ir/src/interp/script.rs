@@ -100,8 +100,7 @@ impl Interpreter<'_> {
     }
 
     fn invent(&mut self, ty: Type) -> Result<Data> {
-        let members = (0..).map_while(|index| ty.member(index));
-        members
+        ty.members()
             .map(|member| match member {
                 Scalar::Ptr => self.new_buffer().map(word),
                 _ => Ok(Some(self.script().number(member))),

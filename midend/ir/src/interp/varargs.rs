@@ -1,44 +1,38 @@
 //! The target's `va_list`, laid out as its ABI says, since `va_arg` is ordinary code in the IR.
 
 use super::{Datum, Interpreter, Result, defined, undefined, word};
-use crate::{Arch, Int, Passing, Signature};
+use crate::abi::{Allocation, FLOAT_REGISTERS, Location, integer_registers};
+use crate::{Arch, Int, Param, Passing, Signature, Type};
 
-const FLOAT_REGISTERS: u64 = 8;
+/// The bytes in which an integer register and a float register are saved.
+const INTEGER_SLOT: u64 = 8;
 const FLOAT_SLOT: u64 = 16;
 
-/// Where the next argument of each kind is.
+/// Where the arguments of a call lie, and which of them have been passed.
 #[derive(Clone, Copy)]
 pub(super) struct ArgumentList {
     /// The saved registers: those for integers, then those for floats.
     registers: u64,
-    integers_used: u64,
-    floats_used: u64,
     stack: u64,
+    taken: Allocation,
 }
 
-fn integer_registers(arch: Arch) -> u64 {
-    if arch == Arch::X86_64 { 6 } else { 8 }
+/// The bytes of saved integer registers, and those of saved float registers.
+fn saved_bytes(arch: Arch) -> (u64, u64) {
+    (INTEGER_SLOT * u64::from(integer_registers(arch)), FLOAT_SLOT * u64::from(FLOAT_REGISTERS))
 }
 
 impl ArgumentList {
-    /// The address of the next scalar argument, which is passed.
-    pub(super) fn next(&mut self, arch: Arch, is_float: bool) -> u64 {
-        let integers = integer_registers(arch);
-        if is_float && self.floats_used < FLOAT_REGISTERS {
-            self.floats_used += 1;
-            self.registers + 8 * integers + FLOAT_SLOT * (self.floats_used - 1)
-        } else if !is_float && self.integers_used < integers {
-            self.integers_used += 1;
-            self.registers + 8 * (self.integers_used - 1)
-        } else {
-            self.next_on_stack(8, 8)
-        }
-    }
-
-    fn next_on_stack(&mut self, size: u64, align: u64) -> u64 {
-        let address = self.stack.next_multiple_of(align.max(8));
-        self.stack = address + size.next_multiple_of(8);
-        address
+    /// Passes the next argument, and gives its address if it has one.
+    pub(super) fn next(&mut self, arch: Arch, param: Param) -> Option<u64> {
+        Some(match self.taken.next(arch, param) {
+            Location::Integer(number) => self.registers + INTEGER_SLOT * u64::from(number),
+            Location::Float(number) => {
+                self.registers + saved_bytes(arch).0 + FLOAT_SLOT * u64::from(number)
+            }
+            Location::Stack(offset) => self.stack + u64::from(offset),
+            Location::ResultRegister => return None,
+        })
     }
 }
 
@@ -52,51 +46,49 @@ impl Interpreter<'_> {
         args: &[Datum],
     ) -> Result<ArgumentList> {
         let arch = self.module.arch;
-        let saved = 8 * integer_registers(arch) + FLOAT_SLOT * FLOAT_REGISTERS;
-        let room = signature.params.iter().map(|param| match param.passing {
-            Passing::ByValue { size, align } => u64::from(size) + u64::from(align) + 8,
-            _ => 8,
-        });
+        let (integer_bytes, float_bytes) = saved_bytes(arch);
+        let saved = integer_bytes + float_bytes;
+        let room = signature.params.iter().map(|param| param.most_stack_bytes());
         let registers = self.allocate_in_frame(saved + room.sum::<u64>())?;
         let mut list =
-            ArgumentList { registers, integers_used: 0, floats_used: 0, stack: registers + saved };
+            ArgumentList { registers, stack: registers + saved, taken: Allocation::default() };
         let mut rest = None;
-        for (index, (param, &arg)) in signature.params.iter().zip(args).enumerate() {
+        for (index, (&param, &arg)) in signature.params.iter().zip(args).enumerate() {
             if index == named {
                 rest = Some(list);
             }
-            match param.passing {
-                Passing::ResultAddress if arch == Arch::Aarch64 => {}
-                Passing::ByValue { size, align } => {
-                    let to = list.next_on_stack(size.into(), align.into());
-                    self.memory.copy(
-                        to,
-                        defined(arg, "an address")?.unsigned() as u64,
-                        size.into(),
-                    )?;
-                }
-                _ => self.memory.store(list.next(arch, param.ty.is_float()), 8, arg)?,
+            let Some(to) = list.next(arch, param) else { continue };
+            if let Passing::ByValue { size, .. } = param.passing {
+                let from = defined(arg, "an address")?.unsigned() as u64;
+                self.memory.copy(to, from, size.into())?;
+            } else {
+                self.memory.store(to, if param.ty == Type::I128 { 16 } else { 8 }, arg)?;
             }
         }
         Ok(rest.unwrap_or(list))
     }
 
     pub(super) fn start_argument_list(&mut self, address: u64) -> Result<()> {
-        let Some(list) = self.frame().rest else { return undefined("`va_start` without a list") };
-        let (integers, floats) = (8 * list.integers_used, FLOAT_SLOT * list.floats_used);
+        let Some(ArgumentList { registers, stack, taken }) = self.frame().rest else {
+            return undefined("`va_start` without a list");
+        };
+        let (integer_bytes, float_bytes) = saved_bytes(self.module.arch);
+        let integers = INTEGER_SLOT * u64::from(taken.integers);
+        let floats = FLOAT_SLOT * u64::from(taken.floats);
+        let stack = stack + u64::from(taken.stack);
         let fields: &[(u64, u64, u64)] = match self.module.arch {
             Arch::X86_64 => &[
                 (0, 4, integers),
-                (4, 4, 48 + floats),
-                (8, 8, list.stack),
-                (16, 8, list.registers),
+                (4, 4, integer_bytes + floats),
+                (8, 8, stack),
+                (16, 8, registers),
             ],
             Arch::Aarch64 => &[
-                (0, 8, list.stack),
-                (8, 8, list.registers + 64),
-                (16, 8, list.registers + 64 + 128),
-                (24, 4, integers.wrapping_sub(64)),
-                (28, 4, floats.wrapping_sub(128)),
+                (0, 8, stack),
+                (8, 8, registers + integer_bytes),
+                (16, 8, registers + integer_bytes + float_bytes),
+                (24, 4, integers.wrapping_sub(integer_bytes)),
+                (28, 4, floats.wrapping_sub(float_bytes)),
             ],
         };
         fields
@@ -110,22 +102,26 @@ impl Interpreter<'_> {
             defined(self.memory.load(address + at, width)?, "a `va_list`")
                 .map(|b| Int::signed(b) as u64)
         };
+        let (integer_bytes, float_bytes) = saved_bytes(self.module.arch);
         let (registers, integers, floats, stack) = match self.module.arch {
-            Arch::X86_64 => {
-                (field(16, 64)?, field(0, 32)?, field(4, 32)?.wrapping_sub(48), field(8, 64)?)
-            }
+            Arch::X86_64 => (
+                field(16, 64)?,
+                field(0, 32)?,
+                field(4, 32)?.wrapping_sub(integer_bytes),
+                field(8, 64)?,
+            ),
             Arch::Aarch64 => (
-                field(8, 64)?.wrapping_sub(64),
-                field(24, 32)?.wrapping_add(64),
-                field(28, 32)?.wrapping_add(128),
+                field(8, 64)?.wrapping_sub(integer_bytes),
+                field(24, 32)?.wrapping_add(integer_bytes),
+                field(28, 32)?.wrapping_add(float_bytes),
                 field(0, 64)?,
             ),
         };
-        Ok(ArgumentList {
-            registers,
-            integers_used: integers / 8,
-            floats_used: floats / FLOAT_SLOT,
-            stack,
-        })
+        let taken = Allocation {
+            integers: (integers.min(integer_bytes) / INTEGER_SLOT) as u32,
+            floats: (floats.min(float_bytes) / FLOAT_SLOT) as u32,
+            stack: 0,
+        };
+        Ok(ArgumentList { registers, stack, taken })
     }
 }

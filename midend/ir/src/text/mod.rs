@@ -22,4 +22,4 @@ mod read;
 mod spelling;
 
 pub use print::{Names, Style, print, print_function, print_inst};
-pub use read::{ReadError, read};
+pub use read::{ReadError, read, read_for};

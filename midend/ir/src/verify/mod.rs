@@ -5,7 +5,7 @@ mod types;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 
-use crate::{Block, Dominators, Function, Inst, Op, Value};
+use crate::{Block, Dominators, Function, Inst, Intrinsic, Op, Value};
 
 /// A broken rule.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -23,6 +23,7 @@ pub struct VerifyError {
 pub fn verify(func: &Function) -> Result<(), VerifyError> {
     let mut positions: SecondaryMap<Inst, u32> = SecondaryMap::new();
     let mut use_counts: SecondaryMap<Value, u32> = SecondaryMap::new();
+    types::check_signature(func.signature()).map_err(|rule| broken(func.entry(), None, rule))?;
     for block in func.blocks() {
         check_edges(func, block).map_err(|rule| broken(block, None, rule))?;
         for (position, inst) in (0..).zip(func.insts(block)) {
@@ -102,6 +103,10 @@ fn check_place(func: &Function, block: Block, inst: Inst) -> Verdict {
             require(inputs.len() == func.preds(block).len(), "a phi needs one input for each edge")
         }
         Op::Alloca { .. } => require(block == func.entry(), "an alloca must be in the entry block"),
+        Op::Intrinsic(Intrinsic::VaStart, _) => require(
+            func.signature().variadic_after.is_some(),
+            "`va_start` must be in a variadic function",
+        ),
         Op::Switch(_, cases) => {
             let mut seen = FxHashSet::default();
             require(cases.iter().all(|case| seen.insert(case)), "a switch has the same case twice")

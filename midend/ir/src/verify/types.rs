@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use super::{Verdict, require};
 use crate::{
-    AtomicOp, BinOp, CastOp, Flags, Function, Inst, Intrinsic, Op, Scalar, Signature, Type, UnOp,
+    AtomicOp, BinOp, CastOp, Flags, Function, Inst, Intrinsic, Op, Param, Passing, Scalar,
+    Signature, Type, UnOp,
 };
 
 pub(super) fn check(func: &Function, inst: Inst) -> Verdict {
@@ -12,9 +13,30 @@ pub(super) fn check(func: &Function, inst: Inst) -> Verdict {
     let args: SmallVec<[Type; 4]> = op.operands().iter().map(|&value| func.ty(value)).collect();
     require(!args.contains(&Type::Void), "an operand has no value")?;
     require(allowed_flags(op).contains(func.flags(inst.value())), "a flag is not allowed here")?;
+    if let Op::Call(call) = op {
+        check_signature(&call.signature)?;
+    }
     require(
         is_well_typed(op, &args, result, func.signature()),
         "the types of the operands and the result do not suit the operation",
+    )
+}
+
+pub(super) fn check_signature(signature: &Signature) -> Verdict {
+    let Signature { params, result, .. } = signature;
+    let suits = |param: &Param, is_result: bool| match param.passing {
+        Passing::Plain => true,
+        Passing::SignExtended | Passing::ZeroExtended => param.ty.is_int(),
+        Passing::ByValue { .. } | Passing::ResultAddress => param.ty == Type::PTR && !is_result,
+    };
+    require(
+        params.iter().all(|param| suits(param, false)) && suits(result, true),
+        "only integers can be extended, and only pointer parameters be `byval` or `sret`",
+    )?;
+    let addresses = params.iter().filter(|param| param.passing == Passing::ResultAddress).count();
+    require(
+        addresses <= usize::from(result.ty == Type::Void),
+        "a function with an `sret` parameter can have no other result",
     )
 }
 
@@ -101,7 +123,7 @@ fn is_well_typed(op: &Op, args: &[Type], result: Type, function: &Signature) -> 
                 && result == declared.ty
                 && variadic_after.is_none_or(|named| named <= params.len())
         }
-        Op::Check(..) => args[0].is_int() && args[0] == args[1] && is_void,
+        Op::Check(..) => args[0].is_int() && args[0] != Type::I1 && args[0] == args[1] && is_void,
         Op::Assume(_) | Op::Branch(_) => args[0] == Type::I1 && is_void,
         Op::Switch(_, cases) => {
             args[0].is_int() && cases.iter().all(|case| case.width() == args[0].bits())

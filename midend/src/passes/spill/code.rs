@@ -7,10 +7,6 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use jib_ir::{BinOp, Block, CheckKind, Function, Inst, Intrinsic, Op, Type, Use, Value};
 use smallvec::SmallVec;
 
-use crate::analysis::alias::constant_size;
-
-/// A longer block operation is a call.
-const MAX_INLINE_BYTES: u64 = 128;
 /// The address steps that fit into one access.
 const MAX_FOLDED_STEPS: u32 = 3;
 /// How many instructions a call counts as, in the distance to a use.
@@ -219,8 +215,8 @@ fn temporaries(func: &Function, inst: Inst) -> usize {
 /// Whether only the callee-saved registers outlast an instruction.
 pub(crate) fn is_call(func: &Function, inst: Inst) -> bool {
     match func.op(inst) {
-        Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset, args) => {
-            constant_size(func, args[2]).is_none_or(|size| size > MAX_INLINE_BYTES)
+        Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset, _) => {
+            func.inline_size(inst).is_none()
         }
         op => matches!(op, Op::Call(_)),
     }

@@ -4,8 +4,8 @@ use std::ffi::CString;
 
 use super::string::Number;
 use super::{Interpreter, Result, Stop, defined};
-use crate::Int;
 use crate::interp::varargs::ArgumentList;
+use crate::{Int, Type};
 
 /// One `%...` of a format.
 struct Conversion {
@@ -54,7 +54,8 @@ macro_rules! host_format {
 
 impl Interpreter<'_> {
     fn next_argument(&self, list: &mut ArgumentList, bits: u32, is_float: bool) -> Result<Int> {
-        let address = list.next(self.module.arch, is_float);
+        let slot = if is_float { Type::F64 } else { Type::I64 };
+        let address = list.next(self.module.arch, slot.into()).expect("it is no result's address");
         defined(self.memory.load(address, bits)?, "a value that is printed")
     }
 

@@ -48,57 +48,54 @@ impl<'s> Reader<'s> {
     /// The attributes after the parameters of a function or the arguments of a call.
     pub(super) fn function_attributes(&mut self, at: &mut Cursor<'s>) -> Result<Attributes> {
         let (mut found, mut will_return) = (Attributes::empty(), false);
-        self.gather_attributes(at, &mut found, &mut will_return)?;
+        gather_attributes(at, &mut found, &mut will_return)?;
+        while at.token == Token::Hash && !at.text.starts_with("#dbg") {
+            let mut group = self.look_up(*at)?;
+            group.expect("{")?;
+            gather_attributes(&mut group, &mut found, &mut will_return)?;
+            group.expect("}")?;
+            at.advance();
+            gather_attributes(at, &mut found, &mut will_return)?;
+        }
         if will_return && cannot_print(found) {
             found |= Attributes::WILL_RETURN;
         }
         Ok(found)
     }
+}
 
-    fn gather_attributes(
-        &mut self,
-        at: &mut Cursor<'s>,
-        found: &mut Attributes,
-        will_return: &mut bool,
-    ) -> Result<()> {
-        loop {
-            let mut rest = at.next();
-            match (at.token, at.text) {
-                (Token::Hash, name) if !name.starts_with("#dbg") => {
-                    let mut group = self.look_up(*at)?;
-                    group.expect("{")?;
-                    self.nested(*at, |this| {
-                        this.gather_attributes(&mut group, found, will_return)
-                    })?;
-                    group.expect("}")?;
-                }
-                (Token::String, _) => {
-                    let key = { *at }.string()?;
-                    let own = key.strip_prefix(OWN_ATTRIBUTE).map(str::to_uppercase);
-                    found.extend(own.and_then(|name| Attributes::from_name(&name)));
-                }
-                (_, "willreturn") => *will_return = true,
-                (_, "readnone") => *found |= Attributes::NO_READ | Attributes::NO_WRITE,
-                (_, "readonly") => *found |= Attributes::NO_WRITE,
-                (_, "memory") => *found |= memory_effects(&mut rest)?,
-                (
-                    _,
-                    "naked" | "null_pointer_is_valid" | "strictfp" | "convergent" | "noduplicate",
-                ) => {
-                    return Err(at.unsupported(&format!("the attribute `{}`", at.text)));
-                }
-                (_, word) if is_function_hint(word) => {}
-                (_, word) => match ATTRIBUTES.iter().find(|(_, spelling)| *spelling == word) {
-                    Some((attribute, _)) => *found |= *attribute,
-                    None => return Ok(()),
-                },
+/// Reads attributes up to the name of a group, or to whatever else follows.
+fn gather_attributes(
+    at: &mut Cursor,
+    found: &mut Attributes,
+    will_return: &mut bool,
+) -> Result<()> {
+    loop {
+        let mut rest = at.next();
+        match (at.token, at.text) {
+            (Token::String, _) => {
+                let key = { *at }.string()?;
+                let own = key.strip_prefix(OWN_ATTRIBUTE).map(str::to_uppercase);
+                found.extend(own.and_then(|name| Attributes::from_name(&name)));
             }
-            rest.skip_parentheses()?;
-            if rest.eat("=") {
-                rest.advance();
+            (_, "willreturn") => *will_return = true,
+            (_, "readnone") => *found |= Attributes::NO_READ | Attributes::NO_WRITE,
+            (_, "readonly") => *found |= Attributes::NO_WRITE,
+            (_, "memory") => *found |= memory_effects(&mut rest)?,
+            (_, "naked" | "null_pointer_is_valid" | "strictfp" | "convergent" | "noduplicate") => {
+                return Err(at.unsupported(&format!("the attribute `{}`", at.text)));
             }
-            *at = rest;
+            (_, word) if is_function_hint(word) => {}
+            (_, word) => match ATTRIBUTES.iter().find(|(_, spelling)| *spelling == word) {
+                Some((attribute, _)) => *found |= *attribute,
+                None => return Ok(()),
+            },
         }
+        rest.skip_parentheses()?;
+        if rest.eat("=") {
+            rest.advance();
+        }
+        *at = rest;
     }
 }
 

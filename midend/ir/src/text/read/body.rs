@@ -1,4 +1,4 @@
-//! The blocks of a function, and the names and constants in them.
+//! The blocks of a function, and the names that they define.
 
 use std::borrow::Cow;
 
@@ -6,14 +6,11 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::attributes::skip_modifiers;
-use super::constants::{Literal, aggregate};
 use super::cursor::name_of;
 use super::metadata::{Attachments, Sites};
 use super::refold::{self, Scaffolding};
 use super::{Cursor, Reader, Result, Token};
-use crate::{
-    Block, CastOp, Const, Flags, Function, Inst, Loc, Op, Scalar, Type, Value, VerifyError, verify,
-};
+use crate::{Block, Flags, Function, Inst, Loc, Op, Type, Value, VerifyError, verify};
 
 pub(super) struct BodyReader<'r, 's> {
     pub(super) reader: &'r mut Reader<'s>,
@@ -21,11 +18,11 @@ pub(super) struct BodyReader<'r, 's> {
     /// The block that is being read.
     pub(super) block: Block,
     pub(super) scaffolding: Scaffolding,
-    values: FxHashMap<Cow<'s, str>, Value>,
+    pub(super) values: FxHashMap<Cow<'s, str>, Value>,
     blocks: FxHashMap<Cow<'s, str>, Block>,
     /// For each name that was used before its definition, a `freeze` that stands in for it.
-    undefined: FxHashMap<Cow<'s, str>, (Inst, Cursor<'s>)>,
-    stand_ins: Vec<Inst>,
+    pub(super) undefined: FxHashMap<Cow<'s, str>, (Inst, Cursor<'s>)>,
+    pub(super) stand_ins: Vec<Inst>,
     /// Each phi and where its inputs are, which are read once all edges exist.
     phis: Vec<(Inst, Cursor<'s>)>,
     /// The instructions that the current line has given.
@@ -283,95 +280,6 @@ impl<'s> BodyReader<'_, 's> {
         let is_name = matches!(name.token, Token::Local | Token::Label);
         let block = is_name.then(|| self.blocks.get(&*name_of(name.text))).flatten();
         block.copied().ok_or_else(|| name.unexpected("a label of this function"))
-    }
-
-    pub(super) fn typed_value(&mut self, at: &mut Cursor<'s>) -> Result<Value> {
-        let ty = self.reader.value_type(at)?;
-        self.value(at, ty)
-    }
-
-    pub(super) fn value(&mut self, at: &mut Cursor<'s>, ty: Type) -> Result<Value> {
-        match ty {
-            _ if at.token == Token::Local => self.local(std::mem::replace(at, at.next()), ty),
-            Type::Scalar(scalar) => {
-                let literal = self.reader.literal(at, scalar)?;
-                Ok(self.scalar_constant(literal, scalar))
-            }
-            _ if at.eat("poison") => Ok(self.func.poison(ty)),
-            _ => self.compound_constant(at, ty),
-        }
-    }
-
-    fn local(&mut self, name: Cursor<'s>, ty: Type) -> Result<Value> {
-        let key = name_of(name.text);
-        let value = match self.values.get(&key) {
-            Some(&value) => value,
-            None => {
-                let (func, stand_ins) = (&mut self.func, &mut self.stand_ins);
-                let entry = self.undefined.entry(key).or_insert_with(|| {
-                    let op = Op::Freeze(func.poison(ty));
-                    stand_ins.push(func.append(func.entry(), op, ty, Loc::default()));
-                    (stand_ins[stand_ins.len() - 1], name)
-                });
-                entry.0.value()
-            }
-        };
-        self.expect_type(name, value, ty).map(|()| value)
-    }
-
-    fn expect_type(&self, name: Cursor, value: Value, ty: Type) -> Result<()> {
-        match self.func.ty(value) {
-            actual if actual == ty => Ok(()),
-            actual => Err(name.error(format!("`{}` has type {actual}, not {ty}", name.text))),
-        }
-    }
-
-    fn scalar_constant(&mut self, literal: Literal, ty: Scalar) -> Value {
-        match literal {
-            Literal::Bits(bits) => self.func.constant(ty.into(), Const::Bits(bits)),
-            Literal::Poison => self.func.poison(ty.into()),
-            Literal::Address(symbol, offset) => {
-                let mut address = self.func.address_of(symbol);
-                if offset != 0 {
-                    let args = [address, self.func.int(Type::I64, offset.into())];
-                    address = self.emit(Op::PtrAdd { args, scale: 1, limit: None }, Type::PTR);
-                }
-                match ty {
-                    Scalar::Ptr => address,
-                    _ => self.emit(Op::Cast(CastOp::PtrToInt, address), ty.into()),
-                }
-            }
-        }
-    }
-
-    /// A vector, a pair or an array. Unless all its lanes are equal, it is built member by member.
-    fn compound_constant(&mut self, at: &mut Cursor<'s>, ty: Type) -> Result<Value> {
-        let types = (0..ty.member_count()).filter_map(|index| ty.member(index));
-        let members: Vec<Value> = if at.eat("zeroinitializer") || at.eat("undef") {
-            types.map(|member| self.func.int(member.into(), 0)).collect()
-        } else if ty.is_vector() && at.eat("splat") {
-            let literal = self.reader.splat(at, ty.lane())?;
-            vec![self.scalar_constant(literal, ty.lane()); ty.member_count()]
-        } else {
-            let (mut types, mut members) = (types, Vec::new());
-            aggregate(at, ty.member_count() as u64, |at| {
-                let member = types.next().unwrap_or(Scalar::I8);
-                at.expect(&member.to_string())?;
-                let literal = self.reader.literal(at, member)?;
-                members.push(self.scalar_constant(literal, member));
-                Ok(())
-            })?;
-            members
-        };
-        if let Some(bits @ Const::Bits(_)) = self.func.as_const(members[0])
-            && ty.is_vector()
-            && members.iter().all(|&member| member == members[0])
-        {
-            return Ok(self.func.constant(ty, bits));
-        }
-        let empty = self.func.poison(ty);
-        let indexed = members.into_iter().zip(0..);
-        Ok(indexed.fold(empty, |whole, (member, i)| self.emit(Op::Insert([whole, member], i), ty)))
     }
 
     pub(super) fn emit(&mut self, op: Op, ty: Type) -> Value {

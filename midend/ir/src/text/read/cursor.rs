@@ -112,8 +112,8 @@ impl<'s> Cursor<'s> {
     }
 
     pub(super) fn alignment(&mut self) -> Result<u32> {
-        self.choose("a power of two", |text| {
-            text.parse().ok().filter(|n: &u32| n.is_power_of_two())
+        self.choose("a power of two up to 2^28", |text| {
+            text.parse().ok().filter(|&n: &u32| n.is_power_of_two() && n <= 1 << 28)
         })
     }
 

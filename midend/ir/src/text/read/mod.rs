@@ -11,6 +11,7 @@ mod constants;
 mod cursor;
 mod inst;
 mod metadata;
+mod operands;
 mod refold;
 mod symbols;
 mod types;
@@ -47,7 +48,12 @@ type Result<T> = std::result::Result<T, ReadError>;
 /// Attributes and metadata that only make promises are dropped if the IR has no place for them,
 /// `undef` is read as zero, and functions named `llvm.*` or `jib.*` need no declaration.
 pub fn read(source: &str) -> Result<Module> {
-    let mut reader = Reader::default();
+    read_for(source, Arch::default())
+}
+
+/// Like [`read`], with the target of a text that has no `target triple`.
+pub fn read_for(source: &str, arch: Arch) -> Result<Module> {
+    let mut reader = Reader { module: Module::new(arch), ..Reader::default() };
     let mut definitions = Vec::new();
     for item in reader.outline(Cursor::new(source))? {
         let mut at = item.start;

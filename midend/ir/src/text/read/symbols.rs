@@ -232,16 +232,12 @@ impl<'s> Reader<'s> {
     }
 
     fn add_symbol(&mut self, name: Cursor, kind: SymbolKind, prefix: &Prefix) -> Result<Symbol> {
-        if self.symbol_exists(name) {
+        if self.module.symbols.find(&name_of(name.text)).is_some() {
             return Err(name.error(format!("`{}` is declared twice", name.text)));
         }
         let Prefix { linkage, visibility, attributes, .. } = *prefix;
         let data = SymbolData { visibility, attributes, ..SymbolData::new(kind, linkage) };
         Ok(self.module.symbols.add(&name_of(name.text), data))
-    }
-
-    fn symbol_exists(&self, name: Cursor) -> bool {
-        self.module.symbols.find(&name_of(name.text)).is_some()
     }
 }
 
