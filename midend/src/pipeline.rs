@@ -5,7 +5,7 @@ use jib_ir::Module;
 use crate::Runner;
 use crate::findings::survey;
 use crate::passes::*;
-use crate::profile::hardly_ran;
+use crate::profile::{gather, hardly_ran};
 
 /// Makes a module fast.
 pub fn optimize(module: &mut Module, runner: &mut Runner) {
@@ -90,6 +90,7 @@ static WITHIN_FUNCTIONS: &[&Pass] = &[
     // From here on the prover would understand less.
     &division::PASS,
     &LOOP_SHAPING,
+    &gather::PASS,
     &inline_sqrt::PASS,
     &sink::PASS,
     &jump_threading::dispatch::PASS,

@@ -41,7 +41,7 @@ pub use int::Int;
 pub use link::LinkError;
 pub use loc::{FileId, InlineSite, InlinedCall, Loc};
 pub use module::{Arch, Module, Structor};
-pub use op::{AtomicOp, Call, Flags, Intrinsic, Op};
+pub use op::{AtomicOp, Call, Counted, Flags, Intrinsic, Op};
 pub use operators::{BinOp, CastOp, FloatPred, IntPred, OverflowOp, UnOp};
 pub use schedule::{largest_first, largest_first_with};
 pub use signature::{Param, ParamFacts, Passing, Signature};

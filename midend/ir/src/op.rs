@@ -156,6 +156,8 @@ pub enum Intrinsic {
     /// `(counters, i64 index, i64 amount)`: adds to a profile's counter, which the program cannot
     /// see. It must run as often as written, but keeps no order with anything. The mid-end lowers it.
     Count {
+        /// What is counted.
+        of: Counted,
         /// Whether other threads may add to it too.
         atomic: bool,
     },
@@ -164,6 +166,17 @@ pub enum Intrinsic {
 impl Intrinsic {
     /// The longest copy or fill that needs no call: eight vector registers' worth.
     pub const MAX_INLINE_BYTES: u32 = 128;
+}
+
+/// What a profile's counter counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Counted {
+    /// Passes along an edge.
+    Edges,
+    /// Calls. These must be in memory wherever the program stops, and so ahead of each later check.
+    Calls,
+    /// Votes for a fourth operand, an `i64`. They may be lost, and the interpreter casts none.
+    Votes,
 }
 
 /// Sequentially consistent accesses to integers and pointers.
@@ -266,13 +279,19 @@ impl Op {
     /// Whether memory may be read. Any call counts.
     #[inline]
     pub fn may_read(&self) -> bool {
-        matches!(self, Op::Load { .. } | Op::Intrinsic(..) | Op::Call(_)) && !self.is_count()
+        matches!(self, Op::Load { .. }) || self.is_call_like()
     }
 
     /// Whether memory may change. Any call counts.
     #[inline]
     pub fn may_write(&self) -> bool {
-        matches!(self, Op::Store { .. } | Op::Intrinsic(..) | Op::Call(_)) && !self.is_count()
+        matches!(self, Op::Store { .. }) || self.is_call_like()
+    }
+
+    /// Whether this is a call, or an intrinsic that the program can notice.
+    #[inline]
+    pub fn is_call_like(&self) -> bool {
+        matches!(self, Op::Intrinsic(..) | Op::Call(_)) && !self.is_count()
     }
 
     /// Whether this adds to a profile's counter.

@@ -1,12 +1,19 @@
 //! What instructions cost, once Cranelift has compiled them.
 
-use jib_ir::{BinOp, Block, CastOp, Function, Inst, Intrinsic, Op, UnOp};
+use jib_ir::{BinOp, Block, CastOp, Function, Inst, Op, UnOp};
+
+use crate::profile::counter::serves_count;
 
 /// About how many machine instructions an instruction becomes. This is the price of a copy.
 pub fn size(func: &Function, inst: Inst) -> u32 {
     match *func.op(inst) {
         Op::Phi(_) | Op::Jump | Op::Unreachable | Op::Assume(_) | Op::Alloca { .. } => 0,
         Op::Freeze(_) => 0,
+        Op::Select(_) | Op::Cast(CastOp::ZExt, _) | Op::Intrinsic(..)
+            if serves_count(func, inst) =>
+        {
+            0
+        }
         Op::Cast(CastOp::Trunc | CastOp::PtrToInt | CastOp::IntToPtr, from) => {
             func.ty(from).is_vector().into()
         }
@@ -15,7 +22,6 @@ pub fn size(func: &Function, inst: Inst) -> u32 {
         Op::PtrAdd { args: [_, index], .. } => func.as_int(index).is_none().into(),
         Op::Binary(op, _) if op.is_division() => 3,
         Op::Overflowing(..) | Op::Check(..) => 2,
-        Op::Intrinsic(Intrinsic::Count { .. }, _) => 1,
         Op::Reduce(..) | Op::Intrinsic(..) => 4,
         Op::Call(ref call) => 2 + call.args().len() as u32,
         Op::Switch(_, ref cases) => 2 + cases.len() as u32,
@@ -50,7 +56,7 @@ pub fn latency(func: &Function, inst: Inst) -> u32 {
         Op::Unary(UnOp::Floor | UnOp::Ceil | UnOp::FTrunc, _) => 8,
         Op::Cast(FpExt | FpTrunc | SiToFp | UiToFp, _) | Op::Load { .. } => 4,
         Op::Cast(FpToSi | FpToUi, _) => 6,
-        Op::Call(_) | Op::Intrinsic(..) => 20,
+        ref op if op.is_call_like() => 20,
         Op::Switch(..) => 6,
         _ => size(func, inst),
     }

@@ -79,6 +79,7 @@ pub static PASSES: &[&Pass] = &[
     &division::PASS,
     &dse::PASS,
     &function_attrs::PASS,
+    &crate::profile::gather::PASS,
     &globals::dead_arguments::PASS,
     &globals::unused::PASS,
     &globals::variables::PASS,

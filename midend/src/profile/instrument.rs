@@ -1,29 +1,24 @@
 //! Adds counters to a module, and the record through which the runtime finds them.
 //!
 //! The runtime maps the profile over the counters, so a count is in the file as soon as it is made.
-//! Until [`lower_counts`](super::lower_counts) a count is an [`Intrinsic::Count`], which passes keep but need not fear.
+//! Until [`lower_counts`](super::lower_counts) a count is a [`jib_ir::Intrinsic::Count`], which
+//! passes keep but need not fear.
 
 use std::sync::Arc;
 
 use jib_ir::{
-    Arch, Attributes, BinOp, Builder, Edge, Function, Initializer, Inst, Intrinsic, Linkage,
-    Module, Op, Relocation, Signature, Structor, Symbol, SymbolData, SymbolKind, Type, Value,
-    Variable, Visibility,
+    Arch, Attributes, Builder, Counted, Function, Initializer, Linkage, Module, Relocation,
+    Signature, Structor, Symbol, SymbolData, SymbolKind, Type, Value, Variable, Visibility,
 };
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use smallvec::smallvec;
 
+use super::counter::Counter;
 use super::placement::{Escapes, Point, place_counters};
 use super::shape::Shape;
-use super::values::{self, SLOT_SIZE};
+use super::values::{self, SLOT_WORDS};
 use super::{flow, format};
-use crate::analysis::{Cycle, Cycles};
 use crate::analyze;
-
-/// A loop keeps no more counts than this in registers.
-const MAX_LOCAL_COUNTERS: usize = 4;
-/// Each exit of such a loop gets code for each of them.
-const MAX_EXITS: usize = 6;
 
 /// How to instrument.
 #[derive(Clone, Debug)]
@@ -40,16 +35,6 @@ struct Plan {
     shape: Shape,
     arcs: Vec<flow::Arc>,
     points: Vec<Point>,
-    loops: Vec<CountingLoop>,
-}
-
-/// An innermost loop without calls, which counts in registers and reports when it ends. Only a
-/// trap or a signal can end it otherwise.
-struct CountingLoop {
-    /// Indices into the plan's points.
-    counters: Vec<usize>,
-    entries: Vec<Edge>,
-    exits: Vec<Edge>,
 }
 
 /// Instruments a module that no pass has touched.
@@ -60,7 +45,7 @@ pub fn instrument(module: &mut Module, settings: &Instrumentation) {
     }
     let starts_threads =
         ["pthread_create", "thrd_create"].iter().any(|name| module.symbols.find(name).is_some());
-    let count = Intrinsic::Count { atomic: settings.is_threaded || starts_threads };
+    let atomic = settings.is_threaded || starts_threads;
     let targets = values::address_taken(module);
     let size = 8 * plans
         .iter()
@@ -82,7 +67,7 @@ pub fn instrument(module: &mut Module, settings: &Instrumentation) {
     for plan in &plans {
         let func = module.body_mut(plan.function).expect("the plan is for a body");
         let counters = func.address_of(counters);
-        first_word = plan.apply(func, counters, first_word, count, &vote);
+        first_word = plan.apply(func, counters, first_word, atomic, &vote);
     }
     let descriptor =
         format::describe(plans.iter().map(|plan| (&plan.shape.outline, &plan.arcs[..])));
@@ -94,37 +79,9 @@ fn plan_all(module: &Module) -> Vec<Plan> {
     let plan = |func: &Function| {
         let shape = Shape::of(module, func);
         let (arcs, points) = place_counters(func, &shape, &analyze(module, func), &escapes);
-        let loops = counting_loops(func, &Cycles::new(func), &points);
-        Plan { function: func.symbol(), shape, arcs, points, loops }
+        Plan { function: func.symbol(), shape, arcs, points }
     };
     module.functions().collect::<Vec<_>>().into_par_iter().map(plan).collect()
-}
-
-fn counting_loops(func: &Function, cycles: &Cycles, points: &[Point]) -> Vec<CountingLoop> {
-    let mut inside: FxHashMap<Cycle, Vec<usize>> = FxHashMap::default();
-    for (index, &point) in points.iter().enumerate() {
-        if let Point::Edge(edge) = point
-            && let Some(cycle) = cycles.innermost(edge.from)
-            && cycles.contains(cycle, func.target(edge))
-        {
-            inside.entry(cycle).or_default().push(index);
-        }
-    }
-    let is_quiet =
-        |inst: Inst| !func.op(inst).is_observable() || matches!(func.op(inst), Op::Check(..));
-    let innermost = cycles.inner_to_outer().filter(|&cycle| cycles.children(cycle).is_empty());
-    let counting_loop = |cycle| {
-        let counters =
-            inside.remove(&cycle).filter(|counters| counters.len() <= MAX_LOCAL_COUNTERS)?;
-        let exits: Vec<Edge> = cycles.exit_edges(func, cycle).collect();
-        let mut insts = cycles.blocks(cycle).iter().flat_map(|&block| func.insts(block));
-        ((1..=MAX_EXITS).contains(&exits.len()) && insts.all(is_quiet)).then(|| CountingLoop {
-            counters,
-            entries: cycles.entry_edges(func, cycle).collect(),
-            exits,
-        })
-    };
-    innermost.filter_map(counting_loop).collect()
 }
 
 impl Plan {
@@ -134,63 +91,21 @@ impl Plan {
         func: &mut Function,
         counters: Value,
         first_word: u64,
-        count: Intrinsic,
+        atomic: bool,
         vote: &Callee,
     ) -> u64 {
-        let add = |builder: &mut Builder, counter: usize, amount: Value| {
-            let index = builder.int(Type::I64, (first_word + counter as u64).into());
-            builder.intrinsic(count, &[counters, index, amount], Type::Void);
-        };
-        let (zero, one) = (func.int(Type::I64, 0), func.int(Type::I64, 1));
-        let mut slots: Vec<Option<Value>> = vec![None; self.points.len()];
-        for CountingLoop { counters, entries, exits } in &self.loops {
-            for &counter in counters {
-                let slot = *slots[counter].insert(func.add_alloca(8, 8));
-                for &edge in entries {
-                    builder_at(func, Point::Edge(edge)).store(slot, zero);
-                }
-                for &edge in exits {
-                    let mut builder = builder_at(func, Point::Edge(edge));
-                    let total = builder.load(Type::I64, slot);
-                    add(&mut builder, counter, total);
-                }
-            }
+        let one = func.int(Type::I64, 1);
+        let mut words = first_word..;
+        for (&point, word) in self.points.iter().zip(&mut words) {
+            let of = if matches!(point, Point::Entry) { Counted::Calls } else { Counted::Edges };
+            let place = smallvec![counters, func.int(Type::I64, word.into())];
+            Counter { of, atomic, place }.add(&mut point.builder(func), one);
         }
-        for (counter, (&point, slot)) in self.points.iter().zip(slots).enumerate() {
-            let mut builder = builder_at(func, point);
-            if let Some(slot) = slot {
-                let so_far = builder.load(Type::I64, slot);
-                let total = builder.binary(BinOp::Add, so_far, one);
-                builder.store(slot, total);
-            } else {
-                add(&mut builder, counter, one);
-            }
-        }
-        let mut offset = 8 * (first_word + self.points.len() as u64);
-        for site in &self.shape.sites {
-            site.watch(func, counters, offset, &|builder, args| call(builder, vote, &args));
-            offset += SLOT_SIZE * u64::from(site.slots());
-        }
-        offset / 8
+        self.shape.sites.iter().fold(words.start, |word, site| {
+            site.watch(func, counters, word, &|builder, args| call(builder, vote, &args));
+            word + SLOT_WORDS * u64::from(site.slots())
+        })
     }
-}
-
-/// Builds code that runs exactly when control passes a point.
-fn builder_at(func: &mut Function, point: Point) -> Builder<'_> {
-    let next = match point {
-        Point::Entry => {
-            let is_code = |&inst: &Inst| !matches!(func.op(inst), Op::Alloca { .. });
-            func.insts(func.entry()).find(is_code).expect("a block has a terminator")
-        }
-        Point::Return(block) => func.terminator(block),
-        Point::Edge(edge) if func.edges(edge.from).len() == 1 => func.terminator(edge.from),
-        Point::Edge(edge) => {
-            let target = func.target(edge);
-            let own = if func.preds(target).len() == 1 { target } else { func.split_edge(edge) };
-            func.first_non_phi(own)
-        }
-    };
-    Builder::before(func, next)
 }
 
 /// Adds the runtime's `struct unit`, and a constructor that hands it over.

@@ -10,8 +10,10 @@
 //! The file describes the graphs that it counts, so it can be read without the program.
 
 mod attach;
+pub(crate) mod counter;
 mod flow;
 mod format;
+pub(crate) mod gather;
 mod instrument;
 mod lower;
 mod placement;

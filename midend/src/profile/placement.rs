@@ -1,7 +1,7 @@
 //! Chooses the arcs that get counters: those off a spanning tree of the most frequent ones.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use jib_ir::{Block, Edge, Function, Inst, Module, Op, Symbol};
+use jib_ir::{Block, Builder, Edge, Function, Inst, Module, Op, Symbol};
 use petgraph::unionfind::UnionFind;
 
 use super::flow::{self, Arc};
@@ -18,6 +18,27 @@ pub(super) enum Point {
     Entry,
     Edge(Edge),
     Return(Block),
+}
+
+impl Point {
+    /// Builds code that runs exactly when control passes here.
+    pub(super) fn builder(self, func: &mut Function) -> Builder<'_> {
+        let next = match self {
+            Self::Entry => {
+                let is_code = |&inst: &Inst| !matches!(func.op(inst), Op::Alloca { .. });
+                func.insts(func.entry()).find(is_code).expect("a block has a terminator")
+            }
+            Self::Return(block) => func.terminator(block),
+            Self::Edge(edge) if func.edges(edge.from).len() == 1 => func.terminator(edge.from),
+            Self::Edge(edge) => {
+                let target = func.target(edge);
+                let is_own = func.preds(target).len() == 1;
+                let own = if is_own { target } else { func.split_edge(edge) };
+                func.first_non_phi(own)
+            }
+        };
+        Builder::before(func, next)
+    }
 }
 
 /// The arcs of a function, and the point of each counted one.

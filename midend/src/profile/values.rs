@@ -12,19 +12,21 @@
 use std::cmp::Reverse;
 
 use jib_ir::{
-    BinOp, Builder, Const, Function, Inst, Int, IntPred, Linkage, Module, Op, Symbol, Type, Value,
+    Builder, Const, Counted, Function, Inst, Int, IntPred, Linkage, Module, Op, Symbol, Type, Value,
 };
 use rustc_hash::FxHashMap;
+use smallvec::smallvec;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::counter::Counter;
 use super::shape::source_name;
 use crate::transform::Variants;
 use crate::{Event, PassContext};
 
 /// Marks a word as a candidate rather than a count, for those who add up sets of counters.
 pub(super) const CANDIDATE: u64 = 1 << 63;
-/// The bytes of a slot: its candidate, then its lead.
-pub(super) const SLOT_SIZE: u64 = 16;
+/// The words of a slot: its candidate, then its lead.
+pub(super) const SLOT_WORDS: u64 = 2;
 /// The runtime has the same number.
 const TARGET_SLOTS: u32 = 8;
 /// Each target that is tested for delays all later ones.
@@ -87,40 +89,28 @@ impl Site {
         matches!(self, Self::Division(_)).into()
     }
 
-    /// Lets the operand vote in the slots at `offset`. A call does so through the runtime.
+    /// Lets the operand vote in the slots from `word` on. A call does so through the runtime.
     pub(super) fn watch(
         self,
         func: &mut Function,
         counters: Value,
-        offset: u64,
+        word: u64,
         vote_for_target: &impl Fn(&mut Builder, [Value; 2]),
     ) {
         let operand = func.operands(self.inst())[self.operand()];
         let mut builder = Builder::before(func, self.inst());
-        let slots = builder.offset(counters, offset as i64);
         match self {
-            Self::Call(_) => vote_for_target(&mut builder, [slots, operand]),
+            Self::Call(_) => {
+                let slots = builder.offset(counters, 8 * word as i64);
+                vote_for_target(&mut builder, [slots, operand]);
+            }
             Self::Division(_) => {
-                let divisor = builder.resize(operand, Type::I64, false);
-                vote(&mut builder, slots, divisor);
+                let [index, one] = [word, 1].map(|number| builder.int(Type::I64, number.into()));
+                let place = smallvec![counters, index, builder.resize(operand, Type::I64, false)];
+                Counter { of: Counted::Votes, atomic: false, place }.add(&mut builder, one);
             }
         }
     }
-}
-
-/// Threads may race here, which loses votes but never makes a lead negative.
-fn vote(builder: &mut Builder, slot: Value, value: Value) {
-    let lead_address = builder.offset(slot, 8);
-    let (candidate, lead) = (builder.load(Type::I64, slot), builder.load(Type::I64, lead_address));
-    let value = builder.binary_imm(BinOp::Or, value, CANDIDATE.into());
-    let is_open = builder.icmp_imm(IntPred::Eq, lead, 0);
-    let candidate = builder.select(is_open, value, candidate);
-    let agrees = builder.icmp(IntPred::Eq, candidate, value);
-    let (up, down) = (builder.int(Type::I64, 1), builder.int(Type::I64, -1));
-    let step = builder.select(agrees, up, down);
-    let lead = builder.binary(BinOp::Add, lead, step);
-    builder.store(slot, candidate);
-    builder.store(lead_address, lead);
 }
 
 /// The functions that a call could be promoted to, by [`identity`].

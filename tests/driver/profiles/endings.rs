@@ -153,16 +153,49 @@ fn counts_outlive_every_kind_of_end_on_both_targets() {
 
 #[test]
 fn a_call_is_counted_even_if_its_first_check_fails() {
-    let source = "int table[100];
-        static int get(int i) { return table[i]; }
+    for (index, calls) in [("i", 101), ("100 * argc", 1)] {
+        let source = format!(
+            "int table[100];
+            static int get(int i) {{ return table[i]; }}
+            int main(int argc, char **argv) {{
+                int sum = 0;
+                table[argc] = 1;
+                for (int i = 0; i < 200 * argc; i++) sum += get({index});
+                return sum;
+            }}"
+        );
+        let folder = Folder::with(&[("a.c", &source)]);
+        folder.run("jibc -O2 -fprofile-generate a.c; ! ./a.out");
+        assert_eq!(folder.calls(DEFAULT, ["main", "get"]), [1, calls]);
+    }
+}
+
+#[test]
+fn a_vector_loop_counts_each_call_and_branch_up_to_a_failed_check() {
+    let source = "int a[1000];
+        static int halve(int x) {
+            if (x % 3 == 0)
+                x /= 2;
+            return x + 1;
+        }
+        __attribute__((noinline)) void all(int n, int a[n]) { for (int i = 0; i < n; i++) a[i] = halve(a[i]); }
         int main(int argc, char **argv) {
-            int sum = 0;
-            for (int i = 0; i < 200 * argc; i++) sum += get(i);
-            return sum;
+            for (int i = 0; i < 1000; i++) a[i] = i == 601 ? 0x7fffffff : i;
+            all(1000 * argc, a);
         }";
     let folder = Folder::with(&[("a.c", source)]);
-    folder.run("jibc -O2 -fprofile-generate a.c; ! ./a.out");
-    assert_eq!(folder.calls(DEFAULT, ["main", "get"]), [1, 101]);
+    for target in Target::ALL {
+        let build = format!("jibc --target={} -O2 -fprofile-generate a.c", target.triple());
+        let remarks = folder.messages(&format!("rm -f {DEFAULT}; {build} --remarks"));
+        assert!(
+            remarks.lines().any(|it| it.starts_with("a.c:7:") && it.contains("rounds at once")),
+            "{remarks}"
+        );
+        let outcome = target.program(&folder.path("a.out")).current_dir(folder.path("")).outcome();
+        assert!(outcome.unwrap().stderr.contains("a.c:5:"));
+        assert_eq!(folder.calls(DEFAULT, ["halve"]), [602]);
+        assert_eq!(line_count(&folder.profile(DEFAULT), "halve", 4), 201);
+    }
 }
 
 #[test]

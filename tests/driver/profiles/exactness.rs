@@ -4,11 +4,11 @@ use std::path::Path;
 
 use jib_ir::interp::{Interpreter, Stop};
 use jib_ir::text;
-use jib_midend::profile;
+use jib_midend::profile::{self, FunctionProfile};
 use rayon::prelude::*;
 
 use crate::folder::Folder;
-use crate::support::{Run, files_under, jibc, root};
+use crate::support::{Run, directive_words, files_under, jibc, root};
 
 /// Arguments that keep an example short enough to interpret. Any other runs with its defaults.
 pub fn small_input(example: &Path) -> &'static [&'static str] {
@@ -30,6 +30,39 @@ pub fn small_input(example: &Path) -> &'static [&'static str] {
 #[test]
 fn every_edge_of_every_example_has_the_interpreters_count() {
     files_under(&root().join("examples"), "c").par_iter().for_each(|path| compare(path));
+}
+
+/// Most of these inputs end in a failed check, in the middle of a vector loop or of an inlined call.
+#[test]
+fn optimised_loops_count_what_plain_ones_do() {
+    files_under(&root().join("tests/programs/loops"), "c").par_iter().for_each(|path| {
+        let (folder, source) = (Folder::with(&[]), std::fs::read_to_string(path).unwrap());
+        let (path, flags) = (path.display(), directive_words(&source, "flags").join(" "));
+        for level in ["O0", "O2"] {
+            folder.run(&format!(
+                "jibc -{level} {flags} -fprofile-generate={level}.counts '{path}' -lm -o {level}"
+            ));
+        }
+        let traps =
+            source.lines().filter_map(|line| line.split_once("// trap ")?.1.split_once(':'));
+        for word in [""].into_iter().chain(traps.map(|(word, _)| word)) {
+            let [plain, optimised] = ["O0", "O2"].map(|level| {
+                let ends_normally = folder.try_run(&format!("./{level} {word}")).0 == Some(0);
+                let profile = folder.profile(&format!("{level}.counts"));
+                folder.run(&format!("rm {level}.counts"));
+                let counts = |it: &FunctionProfile| {
+                    (
+                        it.outline.name.clone(),
+                        it.entry_count,
+                        ends_normally.then(|| it.edge_counts.clone()),
+                    )
+                };
+                profile.functions().map(counts).collect::<Vec<_>>()
+            });
+            assert_eq!(plain.len(), optimised.len());
+            plain.iter().zip(&optimised).for_each(|(a, b)| assert_eq!(a, b, "{path} {word}"));
+        }
+    });
 }
 
 fn compare(source: &Path) {

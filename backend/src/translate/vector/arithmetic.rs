@@ -179,6 +179,11 @@ impl Translator<'_> {
         if (op, lane) == (BinOp::Or, Scalar::I1) {
             return self.any_lane(arg, false).value;
         }
+        if let (BinOp::Add, Scalar::I8, Some(&Op::Cast(CastOp::ZExt, mask))) =
+            (op, lane, self.func.as_op(arg))
+        {
+            return self.count_lanes(mask);
+        }
         let Vector { shape, registers } = self.vector(arg);
         let operation = |translator: &mut Self, x, y| match lane {
             Scalar::I1 => translator.binary_on_bits(op, x, y),

@@ -87,6 +87,26 @@ impl Translator<'_> {
         Test { value: self.compare_with(code, bits, 0), is_negated: negated }
     }
 
+    /// How many lanes of a mask are set, as a byte.
+    pub(super) fn count_lanes(&mut self, mask: Value) -> clif::Value {
+        let mut mask = self.vector(mask);
+        // x86-64 gathers the sign bits of all lanes but 16-bit ones.
+        if mask.registers.len() > 1 || mask.shape.lane == Scalar::I16 {
+            mask = self.resize_mask(mask, Scalar::I8);
+        }
+        let mut counts = Parts::new();
+        for register in mask.registers {
+            let mut bits = self.ins().vhigh_bits(types::I32, register);
+            if mask.shape.bytes() < REGISTER_BYTES {
+                let used = self.int(types::I32, (1 << mask.shape.count) - 1);
+                bits = self.ins().band(bits, used);
+            }
+            counts.push(self.ins().popcnt(bits));
+        }
+        let total = self.combine(counts, |translator, x, y| translator.ins().iadd(x, y));
+        self.ins().ireduce(types::I8, total)
+    }
+
     /// The `x` of a mask `x < 0`, if the processor can gather its sign bits directly.
     fn tested_for_sign(&self, mask: Value) -> Option<Value> {
         let &Op::Icmp(IntPred::Slt, [tested, zero]) = self.func.as_op(mask)? else { return None };

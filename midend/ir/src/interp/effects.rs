@@ -2,7 +2,7 @@
 
 use super::control::{Data, View};
 use super::{Datum, Interpreter, Result, Stop, defined, undefined, word};
-use crate::{AtomicOp, BinOp, Flags, Inst, Int, Intrinsic, Loc, Op, Type, Value, eval};
+use crate::{AtomicOp, BinOp, Counted, Flags, Inst, Int, Intrinsic, Loc, Op, Type, Value, eval};
 
 impl Interpreter<'_> {
     /// Runs an instruction that is not pure, and neither a call nor a terminator.
@@ -89,6 +89,7 @@ impl Interpreter<'_> {
                     data[1].map(|byte| byte.unsigned() as u8),
                 )?;
             }
+            Intrinsic::Count { of: Counted::Votes, .. } => {}
             Intrinsic::Count { .. } => {
                 let counter = number(0)?.wrapping_add(number(1)?.wrapping_mul(8));
                 self.atomic(AtomicOp::Modify(BinOp::Add), counter, 64, &data[2..])?;

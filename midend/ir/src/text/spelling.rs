@@ -3,8 +3,8 @@
 use std::fmt;
 
 use crate::{
-    Arch, Attributes, BinOp, CastOp, CheckKind, Flags, FloatPred, IntPred, OverflowOp, Scalar,
-    Type, UnOp,
+    Arch, Attributes, BinOp, CastOp, CheckKind, Counted, Flags, FloatPred, IntPred, OverflowOp,
+    Scalar, Type, UnOp,
 };
 
 /// Something that is written as one word. A word with a dot in it names a function, whose full
@@ -58,6 +58,10 @@ spell! { CastOp:
     Trunc "trunc", ZExt "zext", SExt "sext", FpTrunc "fptrunc", FpExt "fpext",
     FpToSi "llvm.fptosi.sat", FpToUi "llvm.fptoui.sat", SiToFp "sitofp", UiToFp "uitofp",
     PtrToInt "ptrtoint", IntToPtr "inttoptr", Bitcast "bitcast",
+}
+
+spell! { Counted:
+    Edges "jib.profile.count", Calls "jib.profile.call", Votes "jib.profile.vote",
 }
 
 spell! { IntPred:
@@ -114,8 +118,6 @@ pub(super) const OWN_ATTRIBUTE: &str = "jib.";
 pub(super) const CHECK: &str = "jib.check.";
 /// Starts the name of a function that reports a failed check.
 pub(super) const TRAP: &str = "jib.trap.";
-/// The function that stands for a count.
-pub(super) const COUNT: &str = "jib.profile.count";
 /// Starts the name of a reduction.
 pub(super) const REDUCE: &str = "llvm.vector.reduce.";
 

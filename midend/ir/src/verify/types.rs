@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Verdict, require};
 use crate::{
-    AtomicOp, BinOp, CastOp, Flags, Function, Inst, Intrinsic, Op, Param, Passing, Scalar,
+    AtomicOp, BinOp, CastOp, Counted, Flags, Function, Inst, Intrinsic, Op, Param, Passing, Scalar,
     Signature, Type, UnOp,
 };
 
@@ -179,6 +179,9 @@ fn intrinsic_accepts(which: Intrinsic, args: &[Type], result: Type) -> bool {
             is(&[Type::PTR, Type::PTR, Type::I64], Type::Void)
         }
         Intrinsic::Memset => is(&[Type::PTR, Type::I8, Type::I64], Type::Void),
+        Intrinsic::Count { of: Counted::Votes, .. } => {
+            is(&[Type::PTR, Type::I64, Type::I64, Type::I64], Type::Void)
+        }
         Intrinsic::Count { .. } => is(&[Type::PTR, Type::I64, Type::I64], Type::Void),
         Intrinsic::VaStart => is(&[Type::PTR], Type::Void),
         Intrinsic::FrameAddress | Intrinsic::ReturnAddress => is(&[], Type::PTR),

@@ -27,15 +27,12 @@ use odds::Odds;
 use safe_loads::SafeLoads;
 use speculation::Speculation;
 
-pub(crate) const PASS: Pass =
-    Pass::function(NAME, |func, cx| run(func, cx, Stage::Last)).with_thresholds(THRESHOLDS);
+pub(crate) const PASS: Pass = Pass::function(NAME, last).with_thresholds(THRESHOLDS);
 /// The variant that runs before the loop passes. It takes minima, maxima and the like, and the
 /// branches that keep a loop's body from being one block.
-pub(crate) const BEFORE_LOOPS: Pass =
-    Pass::function("early-if-conversion", |func, cx| run(func, cx, Stage::BeforeLoops));
+pub(crate) const BEFORE_LOOPS: Pass = Pass::function("early-if-conversion", before_loops);
 /// The variant that takes only minima, maxima and the like, before threading can scatter them.
-pub(crate) const PLAIN_CHOICES: Pass =
-    Pass::function("plain-if-conversion", |func, cx| run(func, cx, Stage::First));
+pub(crate) const PLAIN_CHOICES: Pass = Pass::function("plain-if-conversion", plain_choices);
 
 const NAME: &str = "if-conversion";
 const THRESHOLDS: &[Threshold] = &[MISS_COST];
@@ -49,53 +46,69 @@ const RARE: f64 = 0.02;
 /// How many blocks a loop may have to be worth straightening.
 const MAX_LOOP_BLOCKS: usize = 16;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Stage {
-    First,
-    BeforeLoops,
-    Last,
+fn plain_choices(func: &mut Function, cx: &mut PassContext) {
+    if has_candidates(func) {
+        convert_all(func, cx, &SafeLoads::default(), |_, _, _| (), |_, _, _, _| false);
+    }
 }
 
-fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
-    let is_candidate =
-        |block| Diamond::at(func, block).is_some() || conditions::is_nested(func, block);
-    if !func.blocks().any(is_candidate) {
+fn before_loops(func: &mut Function, cx: &mut PassContext) {
+    if !has_candidates(func) {
         return;
     }
-    let before = func.cfg_version();
-    let estimates = (stage != Stage::First).then(|| (cx.frequencies(func), cx.cycles(func)));
-    let straightened = match stage {
-        Stage::BeforeLoops => blocks_of_simple_loops(func, cx),
-        Stage::First | Stage::Last => EntitySet::new(),
+    let (frequencies, cycles) = (cx.frequencies(func), cx.cycles(func));
+    let straightened = blocks_of_simple_loops(func, cx);
+    let merge = |func: &mut Function, cx: &mut PassContext, block: Block| {
+        conditions::merge(func, cx, block, false);
     };
-    let safe_loads =
-        if stage == Stage::Last { SafeLoads::new(func, cx) } else { SafeLoads::default() };
+    convert_all(func, cx, &SafeLoads::default(), merge, |func, _, diamond, speculation| {
+        straightened.contains(diamond.head)
+            && straightening_pays(speculation, Odds::of(func, &frequencies, &cycles, diamond))
+    });
+}
+
+fn last(func: &mut Function, cx: &mut PassContext) {
+    if !has_candidates(func) {
+        return;
+    }
+    let (frequencies, cycles) = (cx.frequencies(func), cx.cycles(func));
+    let merge = |func: &mut Function, cx: &mut PassContext, block: Block| {
+        conditions::merge(func, cx, block, true);
+    };
+    convert_all(func, cx, &SafeLoads::new(func, cx), merge, |func, cx, diamond, speculation| {
+        select_pays(func, cx, diamond, speculation, Odds::of(func, &frequencies, &cycles, diamond))
+    });
+}
+
+fn has_candidates(func: &Function) -> bool {
+    func.blocks()
+        .any(|block| Diamond::at(func, block).is_some() || conditions::is_nested(func, block))
+}
+
+/// Lets `prepare` edit each branch, and then converts it if it is a plain choice or if that `pays`.
+fn convert_all(
+    func: &mut Function,
+    cx: &mut PassContext,
+    safe_loads: &SafeLoads,
+    prepare: impl Fn(&mut Function, &mut PassContext, Block),
+    pays: impl Fn(&Function, &PassContext, &Diamond, &Speculation) -> bool,
+) {
+    let before = func.cfg_version();
     // Inner branches come first, and make their outer ones convertible.
     for block in func.reverse_postorder().into_iter().rev() {
         if func.is_block_removed(block) || !matches!(func.op(func.terminator(block)), Op::Branch(_))
         {
             continue;
         }
-        if stage != Stage::First {
-            conditions::merge(func, cx, block, stage == Stage::Last);
-        }
+        prepare(func, cx, block);
         let Some(diamond) = Diamond::at(func, block) else { continue };
         common_code::share(func, cx, &diamond);
-        let Some(speculation) = Speculation::plan(func, cx.module, &diamond, &safe_loads) else {
-            continue;
-        };
-        let pays = speculation.is_plain_choice(func, &diamond)
-            || estimates.as_ref().is_some_and(|(frequencies, cycles)| {
-                let odds = Odds::of(func, frequencies, cycles, &diamond);
-                match stage {
-                    Stage::Last => select_pays(func, cx, &diamond, &speculation, odds),
-                    _ => straightened.contains(block) && straightening_pays(&speculation, odds),
-                }
-            });
-        if pays
+        if let Some(speculation) = Speculation::plan(func, cx.module, &diamond, safe_loads)
+            && (speculation.is_plain_choice(func, &diamond)
+                || pays(func, cx, &diamond, &speculation))
             && cx.permit(Event::Other("branches made selects"), func.loc(func.terminator(block)))
         {
-            speculation.carry_out(func, &diamond, &safe_loads);
+            speculation.carry_out(func, &diamond, safe_loads);
         }
     }
     if func.cfg_version() != before {
@@ -139,9 +152,8 @@ fn blocks_of_simple_loops(func: &Function, cx: &PassContext) -> EntitySet<Block>
         cycles.children(cycle).is_empty()
             && blocks.len() <= MAX_LOOP_BLOCKS
             && cycles.exit_edges(func, cycle).count() == 1
-            && !insts.any(|inst| {
-                matches!(func.op(inst), Op::Call(_) | Op::Intrinsic(..) | Op::Switch(..))
-            })
+            && !insts
+                .any(|inst| func.op(inst).is_call_like() || matches!(func.op(inst), Op::Switch(..)))
     };
     let mut blocks = EntitySet::new();
     blocks

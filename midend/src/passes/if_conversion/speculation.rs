@@ -11,6 +11,7 @@ use super::safe_loads::SafeLoads;
 use crate::analysis::alias::is_readable;
 use crate::analysis::{cost, is_never_poison};
 use crate::pattern::Pattern;
+use crate::profile::counter::AMOUNT;
 use crate::transform::remove_trivial_phis;
 
 /// An arm with more instructions than this is not looked at.
@@ -34,6 +35,8 @@ pub(super) struct Speculation {
 enum Step {
     /// It is harmless as it is.
     Move(Inst),
+    /// The count adds nothing on the other way.
+    Weigh(Inst),
     /// An assumption holds on its own way only.
     Drop(Inst),
     /// The check and the operation that it guards get `neutral` for one operand on the other way.
@@ -52,7 +55,7 @@ impl Step {
     /// The instructions that it adds.
     fn overhead(self) -> u32 {
         match self {
-            Self::Move(_) | Self::Lift(_) | Self::Drop(_) => 0,
+            Self::Move(_) | Self::Lift(_) | Self::Weigh(_) | Self::Drop(_) => 0,
             Self::Neutralize { .. } | Self::Restore { .. } => 1,
             Self::Redirect(_) => 3,
             Self::Disarm { passing, .. } => 2 * passing.iter().flatten().count() as u32,
@@ -202,6 +205,7 @@ fn plan_step(
 ) -> Option<Step> {
     match *func.op(inst) {
         Op::Assume(_) => Some(Step::Drop(inst)),
+        ref op if op.is_count() => Some(Step::Weigh(inst)),
         Op::Load { address, volatile: false } => {
             let ty = func.ty(inst.value());
             let is_safe = is_readable(func, module, address, ty.bytes())
@@ -264,7 +268,7 @@ fn disarm(func: &Function, check: Inst, kind: CheckKind, args: [Value; 2]) -> Op
 /// The head's last instructions, as far back as no call may have freed memory.
 fn end_of_head(func: &Function, diamond: &Diamond) -> impl Iterator<Item = Inst> {
     let insts = func.insts_reversed(diamond.head).take(MAX_SCAN);
-    insts.take_while(|&inst| !matches!(func.op(inst), Op::Call(_) | Op::Intrinsic(..)))
+    insts.take_while(|&inst| !func.op(inst).is_call_like())
 }
 
 fn is_accessed_in_head(func: &Function, diamond: &Diamond, wanted: Value, ty: Type) -> bool {
@@ -345,6 +349,12 @@ fn speculate(
             let address = safe_loads.plain_address(&mut Builder::before(func, branch), load);
             func.set_operand(load, 0, address);
             func.move_before(load, branch);
+        }
+        Step::Weigh(count) => {
+            let nothing = func.int(Type::I64, 0);
+            let amount = on_own_way(func, func.operands(count)[AMOUNT], nothing);
+            func.set_operand(count, AMOUNT, amount);
+            func.move_before(count, branch);
         }
         Step::Drop(inst) => func.remove_inst(inst),
         Step::Restore { store, old } => {

@@ -33,6 +33,7 @@ use super::Pass;
 use super::dce::is_dead;
 use crate::analysis::range_of;
 use crate::pattern::Pattern;
+use crate::profile::counter::Counter;
 use crate::transform::{check_always_passes, simplify, simplify_op};
 use crate::{Event, PassContext};
 
@@ -117,6 +118,7 @@ fn find_rewrite(func: &mut Function, module: &Module, inst: Inst) -> Option<Rewr
         Op::PtrAdd { args, scale, limit } => rules.address_step(args, scale, limit),
         Op::Load { address, volatile: false } => rules.load(address),
         Op::Store { args, volatile: false } => rules.store(args),
+        ref op if op.is_count() => Counter::is_idle(func, inst).then_some(Rewrite::Remove),
         Op::Intrinsic(which, ref args) => {
             rules.block_operation(which, args.as_slice().try_into().ok()?)
         }

@@ -7,9 +7,10 @@
 //! The loop's block runs once, as its last round. No earlier round could have failed a check,
 //! because a checked counter must start at a small constant.
 
-use jib_ir::{BinOp, Builder, CheckKind, Edge, Function, Inst, IntPred, Op, UnOp, Value};
+use jib_ir::{BinOp, Builder, CheckKind, Edge, Function, Inst, IntPred, Op, Type, UnOp, Value};
 
 use crate::pattern::Pattern;
+use crate::profile::counter;
 use crate::transform::fold_to_edge;
 use crate::{Event, Pass, PassContext, VectorUnit};
 
@@ -83,6 +84,9 @@ fn plan(func: &Function, back_edge: Edge) -> Option<Plan> {
         Op::Check(CheckKind::Add, [old, step]) => {
             func.is_int(step, 1) && counters.iter().any(|&c| c.value() == old && starts_small(c))
         }
+        ref op if op.is_count() => {
+            op.operands().iter().all(|&value| func.as_const(value).is_some())
+        }
         ref op => op.is_pure(),
     };
     let exit = Edge::new(block, 1 - back_edge.index);
@@ -107,6 +111,11 @@ fn apply(func: &mut Function, plan: &Plan) {
         let skipped = b.resize(skipped, b.func.ty(start), false);
         let last = b.binary(BinOp::Add, start, skipped);
         b.func.set_phi_input(counter, entry, last);
+    }
+    let rounds = b.resize(rounds, Type::I64, false);
+    let counts = func.body(plan.exit.from).filter(|&inst| func.op(inst).is_count());
+    for count in counts.collect::<Vec<Inst>>() {
+        counter::repeat(func, count, rounds);
     }
     let zero = func.int(ty, 0);
     func.replace_uses(rest, zero);

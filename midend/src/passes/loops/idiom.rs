@@ -10,6 +10,7 @@ use super::memory::plain_access;
 use crate::analysis::alias::Aliases;
 use crate::analysis::evolution::{Evolution, Poly};
 use crate::analysis::{Cycle, Cycles};
+use crate::profile::counter;
 use crate::transform::{Expander, Kernels, Loop, fold_to_edge};
 use crate::{Event, Pass, PassContext};
 
@@ -25,6 +26,9 @@ struct Plan {
     to: Poly,
     source: Source,
     bytes: Poly,
+    /// The counts, which must add as much as in all rounds.
+    counts: Vec<Inst>,
+    rounds: Poly,
 }
 
 enum Source {
@@ -55,9 +59,10 @@ fn run(func: &mut Function, cx: &mut PassContext) {
     }
 }
 
-/// The store that is the only effect of a block.
+/// The store that is the only effect of a block, counts apart.
 fn only_store(func: &Function, block: jib_ir::Block) -> Option<Inst> {
-    let mut effects = func.body(block).filter(|&inst| func.op(inst).has_effect());
+    let mut effects =
+        func.body(block).filter(|&inst| func.op(inst).has_effect() && !func.op(inst).is_count());
     effects.next().filter(|&store| plain_access(func, store).is_some() && effects.next().is_none())
 }
 
@@ -70,8 +75,10 @@ fn plan(evolution: &mut Evolution, aliases: &Aliases) -> Option<Plan> {
         .iter()
         .chain([&(trips.last.clone() + 1)])
         .all(|need| evolution.is_evident(need));
-    (is_counted && func.edge_inputs(trips.exit).iter().all(|&input| evolution.is_fixed(input)))
-        .then_some(())?;
+    let counts: Vec<Inst> = lp.insts(func).filter(|&inst| func.op(inst).is_count()).collect();
+    let mut results = func.edge_inputs(trips.exit);
+    results.extend(counts.iter().flat_map(|&count| func.operands(count)).copied());
+    (is_counted && results.iter().all(|&result| evolution.is_fixed(result))).then_some(())?;
     let (count, value) = (trips.last.clone() + 2, func.operands(store)[1]);
     let (to, step) = lowest_address(evolution, store, &count)?;
     let source = match func
@@ -88,7 +95,8 @@ fn plan(evolution: &mut Evolution, aliases: &Aliases) -> Option<Plan> {
             .then_some(Source::Fill(value))?,
     };
     let bytes = count.scaled(step.abs())?;
-    Some(Plan { exit: trips.exit, store, expander: Expander::new(evolution), to, source, bytes })
+    let expander = Expander::new(evolution);
+    Some(Plan { exit: trips.exit, store, expander, to, source, bytes, counts, rounds: count })
 }
 
 /// Where an access starts that walks over neighbouring elements, and its step.
@@ -115,7 +123,11 @@ fn repeats_a_byte(func: &Function, value: Value) -> bool {
 
 /// The loop's block now runs once, with the block operation in place of its store.
 fn apply(func: &mut Function, plan: Plan) {
-    let Plan { exit, store, mut expander, to, source, bytes } = plan;
+    let Plan { exit, store, mut expander, to, source, bytes, counts, rounds } = plan;
+    for count in counts {
+        let rounds = expander.clone().integer(&mut Builder::before(func, count), &rounds);
+        counter::repeat(func, count, rounds);
+    }
     let mut b = Builder::before(func, store);
     let (to, bytes) = (expander.value(&mut b, &to, Type::PTR), expander.integer(&mut b, &bytes));
     let (which, from) = match source {

@@ -16,6 +16,7 @@ use jib_ir::{Attributes, Block, Dominators, Edge, Effects, Function, Inst, Op, V
 use super::memory::{LoopMemory, is_readable_after, plain_access, promotion};
 use crate::analysis::alias::Aliases;
 use crate::analysis::{Cycle, Cycles, Frequencies};
+use crate::profile::counter::counts_call;
 use crate::transform::{dedicate_exits, ensure_preheader};
 use crate::{Event, Pass, PassContext};
 
@@ -85,14 +86,16 @@ impl Motion<'_> {
             self.cycles.back_edges(func, self.cycle).map(|edge| edge.from).collect();
         let rounds = self.frequencies.block(self.cycles.header(self.cycle));
         let least_runs = self.frequencies.block(self.preheader).max(rounds * MIN_SHARE);
-        let mut is_unseen = true;
+        let (mut is_unseen, mut has_called) = (true, false);
         for &block in own_blocks {
             let is_on_every_path =
                 is_unseen && latches.iter().all(|&latch| self.dominators.dominates(block, latch));
             let is_frequent = self.frequencies.block(block) >= least_runs;
             for inst in func.body(block).collect::<Vec<Inst>>() {
                 let is_reached = is_unseen && is_on_every_path;
+                has_called |= counts_call(func.op(inst));
                 if !(is_frequent
+                    && !(has_called && matches!(func.op(inst), Op::Check(..)))
                     && self.can_hoist(func, cx, inst, is_reached)
                     && self.hoist(func, cx, inst))
                 {

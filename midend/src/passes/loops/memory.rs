@@ -110,7 +110,7 @@ pub(super) fn is_readable_after(
     let earlier = blocks.flat_map(|block| func.insts_reversed(block)).take(MAX_LOOK_BACK);
     is_readable(func, module, address, ty.bytes())
         || earlier
-            .take_while(|&inst| !matches!(func.op(inst), Op::Call(_) | Op::Intrinsic(..)))
+            .take_while(|&inst| !func.op(inst).is_call_like())
             .filter_map(|inst| plain_access(func, inst))
             .any(|(other, other_ty)| other == address && other_ty.bytes() >= ty.bytes())
 }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use super::symbols::{passing, result_extension};
 use super::{BodyPrinter, list};
-use crate::text::spelling::{CHECK, COUNT, FLAGS, REDUCE, Spelled, suffix};
+use crate::text::spelling::{CHECK, FLAGS, REDUCE, Spelled, suffix};
 use crate::{AtomicOp, BinOp, Call, Flags, Inst, Intrinsic, Op, Scalar, Type, UnOp, Value};
 
 impl BodyPrinter<'_, '_> {
@@ -143,8 +143,9 @@ impl BodyPrinter<'_, '_> {
             Intrinsic::FrameAddress => ("llvm.frameaddress", &COPY[..1], Some("i32 0")),
             Intrinsic::ReturnAddress => ("llvm.returnaddress", &[][..], Some("i32 0")),
             Intrinsic::Trap => ("llvm.trap", &[][..], None),
-            Intrinsic::Count { atomic: false } => (COUNT, &[][..], Some("i1 false")),
-            Intrinsic::Count { atomic: true } => (COUNT, &[][..], Some("i1 true")),
+            Intrinsic::Count { of, atomic } => {
+                (of.spelling(), &[][..], Some(if atomic { "i1 true" } else { "i1 false" }))
+            }
             Intrinsic::Atomic(op) => return self.atomic(op, args, ty),
         };
         self.helper_call(ty, stem, overloads, args, extra);

@@ -4,10 +4,10 @@ use super::attributes::skip_modifiers;
 use super::body::BodyReader;
 use super::cursor::name_of;
 use super::{Cursor, Result, Token};
-use crate::text::spelling::{CHECK, COUNT, REDUCE, Spelled, TRAP, without_suffixes};
+use crate::text::spelling::{CHECK, REDUCE, Spelled, TRAP, without_suffixes};
 use crate::{
-    Arch, Attributes, BinOp, Call, CastOp, CheckKind, Flags, IntPred, Intrinsic, Op, OverflowOp,
-    Param, ParamFacts, Scalar, Signature, Type, UnOp, Value,
+    Arch, Attributes, BinOp, Call, CastOp, CheckKind, Counted, Flags, IntPred, Intrinsic, Op,
+    OverflowOp, Param, ParamFacts, Scalar, Signature, Type, UnOp, Value,
 };
 
 /// Whether a function of this name stands for an operation, and so is no symbol.
@@ -15,7 +15,9 @@ pub(super) fn is_helper(name: &str) -> bool {
     name.starts_with("llvm.")
         || name.starts_with("jib.") && {
             let stem = without_suffixes(name);
-            stem == COUNT || check_named(stem).is_some() || BinOp::from_spelling(stem).is_some()
+            Counted::from_spelling(stem).is_some()
+                || check_named(stem).is_some()
+                || BinOp::from_spelling(stem).is_some()
         }
 }
 
@@ -113,8 +115,8 @@ impl<'s> BodyReader<'_, 's> {
         let op = match (stem, args) {
             ("llvm.assume", &[condition]) => Some(Op::Assume(condition)),
             ("llvm.trap", []) | ("llvm.ubsantrap", [_]) => intrinsic(Intrinsic::Trap, &[]),
-            (COUNT, &[_, _, _, atomic]) => {
-                intrinsic(Intrinsic::Count { atomic: is_set(atomic) }, &args[..3])
+            (_, &[ref args @ .., atomic]) if let Some(of) = Counted::from_spelling(stem) => {
+                intrinsic(Intrinsic::Count { of, atomic: is_set(atomic) }, args)
             }
             ("llvm.va_start", _) => intrinsic(Intrinsic::VaStart, args),
             ("llvm.frameaddress", &[up]) if !is_set(up) => intrinsic(Intrinsic::FrameAddress, &[]),

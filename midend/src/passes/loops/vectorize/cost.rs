@@ -53,6 +53,7 @@ fn scalar_cost(func: &Function, inst: Inst) -> u32 {
         // These become part of an address or a load, or merge with a branch.
         Op::PtrAdd { .. } | Op::Cast(CastOp::SExt | CastOp::ZExt, _) | Op::Branch(_) => 0,
         Op::Binary(BinOp::FDiv, _) | Op::Unary(UnOp::Sqrt, _) => cost::latency(func, inst),
+        op if op.is_count() => 2,
         _ => cost::size(func, inst),
     }
 }

@@ -4,6 +4,7 @@
 
 mod arithmetic;
 mod checks;
+mod counts;
 mod lanes;
 mod memory;
 mod state;
@@ -16,6 +17,7 @@ use super::Obstacle;
 use super::plan::Plan;
 use crate::analysis::evolution::{Clause, Poly};
 use crate::analysis::{Cycle, Range};
+use crate::pattern::Pattern;
 use crate::transform::Expander;
 use lanes::Lanes;
 
@@ -80,6 +82,7 @@ struct Emitter<'a, 'f> {
     /// Whether the original might stop, in its first round, before it gets to the current instruction.
     may_have_stopped: bool,
     memory: memory::Pending,
+    tallies: counts::Tallies,
 }
 
 impl VectorLoop {
@@ -106,6 +109,7 @@ impl VectorLoop {
             doubts: Vec::new(),
             may_have_stopped: false,
             memory: memory::Pending::default(),
+            tallies: counts::Tallies::new(),
         };
         emitter.b.loc = loc;
         let result = emitter.whole_loop();
@@ -186,10 +190,12 @@ impl Emitter<'_, '_> {
         let setup = self.start_block();
         let inputs = self.starting_vectors(&gate);
         let header = self.open_loop(lp, gate.round, inputs);
+        self.open_tallies();
         for &block in &self.plan.body.blocks {
             self.block(block)?;
         }
         self.commit_stores()?;
+        self.commit_counts();
 
         self.b.loc = lp.loc(self.b.func);
         let (round, latch) = (self.rounds[&lp.cycle], self.b.block());
@@ -275,11 +281,15 @@ impl Emitter<'_, '_> {
         match *self.b.func.op(inst) {
             Op::Assume(_) => {}
             Op::Check(..) if self.plan.settled_checks.contains(&inst) => {}
-            Op::Check(kind, operands) if varies || self.mask.is_some() => {
+            // A check that trapped here would lose the counts of the round.
+            Op::Check(kind, operands)
+                if varies || self.mask.is_some() || !self.tallies.is_empty() =>
+            {
                 self.check(kind, operands).ok_or(UNSUPPORTED)?
             }
             Op::Load { address, .. } => self.load(inst, address)?,
             Op::Store { .. } => self.defer_store(inst)?,
+            ref op if op.is_count() => self.defer_count(inst).ok_or(UNSUPPORTED)?,
             _ if varies => {
                 self.keep_to_share(inst).ok_or(UNSUPPORTED)?;
                 // What has no vector form may only feed addresses, which are computed apart.
@@ -334,9 +344,7 @@ impl Emitter<'_, '_> {
             self.edge_masks.extend([(if_true, None), (if_false, None)]);
             return Ok(());
         }
-        let holds = self.own_lanes(condition).ok_or(UNSUPPORTED)?;
-        let holds = Lanes { value: self.b.freeze(holds.value), ..holds };
-        let fails = Lanes { value: self.b.not(holds.value), ..holds };
+        let [holds, fails] = self.ways_of(condition).ok_or(UNSUPPORTED)?;
         for (edge, taken) in [(if_true, holds), (if_false, fails)] {
             let mask = match bail {
                 Some(bail) if bail == edge => {
@@ -344,11 +352,25 @@ impl Emitter<'_, '_> {
                     continue;
                 }
                 Some(_) => self.mask,
-                None => Some(self.mask.map_or(taken, |mask| self.combine(BinOp::And, mask, taken))),
+                None => Some(self.within(self.mask, taken)),
             };
             self.edge_masks.insert(edge, mask);
         }
         Ok(())
+    }
+
+    /// The lanes in which a condition holds, and the others.
+    fn ways_of(&mut self, condition: Value) -> Option<[Lanes; 2]> {
+        if let Some(opposite) = self.b.func.as_not(condition) {
+            return self.ways_of(opposite).map(|[fails, holds]| [holds, fails]);
+        }
+        let holds = self.own_lanes(condition)?;
+        let holds = Lanes { value: self.b.freeze(holds.value), ..holds };
+        Some([holds, Lanes { value: self.b.not(holds.value), ..holds }])
+    }
+
+    fn within(&mut self, mask: Option<Lanes>, lanes: Lanes) -> Lanes {
+        mask.map_or(lanes, |mask| self.combine(BinOp::And, mask, lanes))
     }
 
     fn combine(&mut self, op: BinOp, first: Lanes, second: Lanes) -> Lanes {

@@ -135,7 +135,7 @@ impl Body {
 
 fn admit(func: &Function, inst: Inst) -> Result<(), Obstacle> {
     match func.op(inst) {
-        Op::Call(_) | Op::Intrinsic(..) => Err("it calls a function"),
+        op if op.is_call_like() => Err("it calls a function"),
         Op::Switch(..) => Err("it holds a switch"),
         Op::Load { volatile: true, .. } | Op::Store { volatile: true, .. } => {
             Err("it has a volatile access")
