@@ -231,13 +231,14 @@ pub fn ensure_preheader(func: &mut Function, cycles: &Cycles, cycle: Cycle) -> B
     })
 }
 
-/// Makes sure that only a loop enters the blocks that it leaves to.
+/// Makes sure that only a loop enters the blocks that it leaves to. Each loop inside it gets blocks
+/// of its own at once, since one that was added for it later would enter the others from outside.
 pub fn dedicate_exits(func: &mut Function, cycles: &Cycles, cycle: Cycle) {
-    let mut exits: IndexMap<Block, Vec<Edge>> = IndexMap::new();
+    let mut exits: IndexMap<(Option<Cycle>, Block), Vec<Edge>> = IndexMap::new();
     for exit in cycles.exit_edges(func, cycle) {
-        exits.entry(func.target(exit)).or_default().push(exit);
+        exits.entry((cycles.innermost(exit.from), func.target(exit))).or_default().push(exit);
     }
-    for (target, edges) in exits {
+    for ((_, target), edges) in exits {
         if func.preds(target).len() != edges.len() {
             func.funnel_edges(&edges);
         }
