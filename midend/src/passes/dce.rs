@@ -10,10 +10,10 @@
 //! that feed just each other. Checks, branches and calls that may write or not return are effects.
 
 use cranelift_entity::EntitySet;
-use jib_ir::{Attributes, Function, Inst, Module};
+use jib_ir::{Function, Inst, Module};
 
 use super::Pass;
-use crate::analysis::alias::call_effects;
+use crate::analysis::alias::{call_effects, will_return};
 use crate::{Event, PassContext};
 
 pub(crate) const PASS: Pass = Pass::function("dce", remove_unused);
@@ -64,8 +64,5 @@ pub(crate) fn is_dead(func: &Function, module: &Module, inst: Inst) -> bool {
 
 fn must_run(func: &Function, module: &Module, inst: Inst) -> bool {
     func.op(inst).has_effect()
-        && !func.direct_callee(inst).is_some_and(|callee| {
-            module.symbols[callee].attributes.contains(Attributes::WILL_RETURN)
-                && call_effects(func, module, inst).writes.is_empty()
-        })
+        && !(will_return(func, module, inst) && call_effects(func, module, inst).writes.is_empty())
 }

@@ -20,7 +20,9 @@ use smallvec::SmallVec;
 
 pub(crate) use address::gcd;
 pub use address::{Address, Overlap, Term};
-pub use objects::{Origin, call_effects, captures, escapes, final_uses, origins, slot_size};
+pub use objects::{
+    Origin, call_effects, captures, escapes, final_uses, origins, slot_size, will_return,
+};
 
 /// The size of an access that runs on for an unknown length; no object is as large.
 const UNBOUNDED: u64 = 1 << 62;
@@ -195,7 +197,11 @@ impl<'m> Aliases<'m> {
                         reach.arguments.0 |= jib_ir::ArgumentSet::of(position).0;
                     }
                 }
-                self.reaches(func, call, reach, location)
+                // After a `longjmp`, the callers read freely what a `noalias` parameter points to.
+                let is_restricted = |origin: &Origin| matches!(origin, Origin::Restricted(_));
+                let may_jump = reach.shared && !will_return(func, self.module, inst);
+                may_jump && location.origins().iter().any(is_restricted)
+                    || self.reaches(func, call, reach, location)
             }
             _ => false,
         }

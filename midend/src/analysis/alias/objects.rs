@@ -126,6 +126,12 @@ pub fn call_effects(func: &Function, module: &Module, call: Inst) -> Effects {
     func.direct_callee(call).map_or(Effects::ANY, |callee| module.symbols[callee].effects())
 }
 
+/// Whether a call surely comes back.
+pub fn will_return(func: &Function, module: &Module, call: Inst) -> bool {
+    let callee = func.direct_callee(call);
+    callee.is_some_and(|callee| module.symbols[callee].attributes.contains(Attributes::WILL_RETURN))
+}
+
 /// Whether a pointer's value may reach memory, an integer, the caller or a callee that keeps it.
 pub fn escapes(func: &Function, module: &Module, pointer: Value) -> bool {
     final_uses(func, pointer).any(|usage| captures(func, module, usage))
