@@ -73,7 +73,7 @@ fn plan(func: &Function, back_edge: Edge) -> Option<Plan> {
     let counters: Vec<Inst> = func.phis(block).filter(|&other| other != phi).collect();
     let counts = |&counter: &Inst| {
         let step = func.as_binary_imm(func.phi_input(counter, back_edge), BinOp::Add);
-        func.ty(counter.value()).bits() >= 16
+        matches!(func.ty(counter.value()), Type::I16 | Type::I32 | Type::I64 | Type::I128)
             && step.is_some_and(|(old, step)| old == counter.value() && step.unsigned() == 1)
     };
     let starts_small = |counter: Inst| {

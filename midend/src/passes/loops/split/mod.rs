@@ -16,6 +16,7 @@ mod plan;
 
 use jib_ir::{BinOp, Builder, Edge, Flags, Function, Inst, IntPred, Op, Type, Value, Values};
 
+use crate::analysis::evolution::Poly;
 use crate::analysis::{Cycle, Cycles, Frequencies};
 use crate::transform::{Kernels, Loop, fold_to_edge, set_shares};
 use crate::{Event, Pass, PassContext};
@@ -133,10 +134,14 @@ fn middle_rounds(func: &mut Function, plan: &Plan) -> (Value, Value) {
     let mut b = Builder::at_end(func, plan.lp.preheader);
     let [first, last] =
         [(BinOp::SMax, &plan.firsts), (BinOp::SMin, &plan.lasts)].map(|(op, limits)| {
-            let limits: Vec<Value> =
-                limits.iter().map(|limit| expander.integer(&mut b, limit)).collect();
+            // The limit of a test that never runs may be poison, and must not spoil the others.
+            let frozen = |limit: &Poly| {
+                let limit = expander.integer(&mut b, limit);
+                b.freeze(limit)
+            };
+            let limits: Vec<Value> = limits.iter().map(frozen).collect();
             let tightest = limits.into_iter().reduce(|one, other| b.binary(op, one, other));
-            b.freeze(tightest.expect("the loop's own ends are among the limits"))
+            tightest.expect("the loop's own ends are among the limits")
         });
     let (holds, has_rounds) =
         (expander.all_hold(&mut b, plan.conditions.clauses()), b.icmp(IntPred::Sle, first, last));
