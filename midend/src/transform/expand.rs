@@ -1,6 +1,6 @@
 //! Writes the instructions that compute polynomials and test clauses.
 
-use jib_ir::{BinOp, Builder, CastOp, Flags, IntPred, Type, Value};
+use jib_ir::{BinOp, Builder, CastOp, Flags, Function, IntPred, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::evolution::{Atom, Clause, Evolution, Poly};
@@ -30,23 +30,24 @@ impl Expander {
         if poly.constant == 0 { sum } else { b.binary_imm(BinOp::Add, sum, poly.constant) }
     }
 
-    /// A polynomial without rounds as a value of any type that has forms. An address is built on
-    /// the pointer in it, so that it keeps its object.
+    /// A polynomial without rounds as a value of any type that has forms.
     pub fn value(&mut self, b: &mut Builder, poly: &Poly, ty: Type) -> Value {
-        if ty != Type::PTR {
-            let wide = self.integer(b, poly);
-            return b.resize(wide, ty, true);
+        if ty == Type::PTR {
+            return self.address(b, poly, base_pointer(b.func, poly));
         }
-        match base_pointer(b.func, poly) {
-            Some(base) => {
-                let offset = self.integer(b, &(poly.clone() - &Atom::Value(base).into()));
-                b.ptr_add(base, offset, 1, Flags::empty())
-            }
-            None => {
-                let address = self.integer(b, poly);
-                b.cast(CastOp::IntToPtr, address, Type::PTR)
-            }
-        }
+        let wide = self.integer(b, poly);
+        b.resize(wide, ty, true)
+    }
+
+    /// An address as a step from `base`, whose object it keeps. Without one it steps from null,
+    /// which reaches any object; an integer made into a pointer reaches only those that escape.
+    pub fn address(&mut self, b: &mut Builder, poly: &Poly, base: Option<Value>) -> Value {
+        let (base, offset) = match base {
+            Some(base) => (base, poly.clone() - &Atom::Value(base).into()),
+            None => (b.int(Type::PTR, 0), poly.clone()),
+        };
+        let offset = self.integer(b, &offset);
+        b.ptr_add(base, offset, 1, Flags::empty())
     }
 
     /// The clauses with their indices, where a lower and an upper bound on one sum have become
@@ -166,7 +167,7 @@ impl Expander {
 }
 
 /// The only pointer in a polynomial, if the rest is an offset from it.
-pub fn base_pointer(func: &jib_ir::Function, poly: &Poly) -> Option<Value> {
+pub fn base_pointer(func: &Function, poly: &Poly) -> Option<Value> {
     let mut pointers = poly.atoms().filter_map(|atom| match atom {
         Atom::Value(value) if func.ty(value) == Type::PTR => Some(value),
         _ => None,

@@ -26,7 +26,7 @@ pub enum Origin {
     Parameter(Value),
     /// Memory, a call or an integer: anything whose address has got away.
     Loaded,
-    /// The search gave up.
+    /// Any object: the search gave up, or met a step from a number.
     Unknown,
 }
 
@@ -72,10 +72,9 @@ pub fn origins(func: &Function, module: &Module, pointer: Value) -> SmallVec<[Or
     for _ in 0..MAX_STEPS {
         let Some(value) = pending.pop() else { return found };
         match func.as_op(value) {
-            // Old code reaches fixed addresses by stepping from null.
-            Some(&Op::PtrAdd { args: [base, _], .. }) if func.as_int(base).is_none() => {
-                pending.push(base);
-            }
+            // Old code reaches fixed addresses by stepping from null, and loop passes any address.
+            Some(&Op::PtrAdd { args: [base, _], .. }) if func.as_int(base).is_some() => break,
+            Some(&Op::PtrAdd { args: [base, _], .. }) => pending.push(base),
             Some(&Op::Freeze(inner)) => pending.push(inner),
             Some(Op::Phi(_) | Op::Select(_)) if merges.contains(&value) => {}
             Some(op @ (Op::Phi(_) | Op::Select(_))) => {

@@ -14,7 +14,7 @@ use jib_ir::{BinOp, Builder, CastOp, Flags, Function, Inst, Op, Type, Use, Value
 use super::memory::plain_access;
 use crate::analysis::evolution::{Evolution, Poly};
 use crate::analysis::{Cycle, Cycles};
-use crate::transform::{Expander, Kernels, Loop};
+use crate::transform::{Expander, Kernels, Loop, base_pointer};
 use crate::{Event, Pass, PassContext};
 
 pub(crate) const PASS: Pass = Pass::function("loop-reduce", run);
@@ -131,7 +131,7 @@ fn counter(evolution: &mut Evolution, phi: Inst) -> Option<Counter> {
         Some((inst, (own_start - &start).as_constant().filter(|_| own_step == step)?))
     };
     let extensions = lp.insts(func).filter(is_extension).filter_map(offset).collect();
-    Some(Counter { phi, step: step.as_constant()?, start, extensions })
+    Some(Counter { phi, step: step.as_constant()?, start: start.wrapped(), extensions })
 }
 
 /// The scale by which an addressing mode turns a counter into a stride.
@@ -143,12 +143,9 @@ fn scale_for(counter: &Counter, stride: &Poly) -> Option<u64> {
 
 fn apply(func: &mut Function, lp: &Loop, plan: Plan) {
     let Plan { mut expander, counter, streams } = plan;
-    let mut ahead = |func: &mut Function, poly: &Poly, ty: Type| {
-        expander.value(&mut Builder::at_end(func, lp.preheader), poly, ty)
-    };
     let wide = counter.as_ref().map(|counter| {
-        let (start, step) =
-            (ahead(func, &counter.start, Type::I64), func.int(Type::I64, counter.step));
+        let start = expander.integer(&mut Builder::at_end(func, lp.preheader), &counter.start);
+        let step = func.int(Type::I64, counter.step);
         add_counter(func, lp, start, step)
     });
     for (stride, bases) in streams {
@@ -156,18 +153,21 @@ fn apply(func: &mut Function, lp: &Loop, plan: Plan) {
             .as_ref()
             .zip(wide)
             .and_then(|(counter, wide)| Some((counter, wide.0, scale_for(counter, &stride)?)));
-        let step = ahead(func, &stride, Type::I64);
+        let step = expander.integer(&mut Builder::at_end(func, lp.preheader), &stride);
         let zero = func.int(Type::I64, 0);
         let shared =
             (scaled.is_none() && bases.len() > 1).then(|| add_counter(func, lp, zero, step).0);
         for (start, accesses) in bases {
+            // The counter's start may hold pointers too, which must not take this one's place.
+            let pointer = base_pointer(func, &start);
             let (mut base, mut index, mut bias) = (start, shared.map(|offset| (offset, 1)), 0);
             if let Some((counter, wide, scale)) = scaled {
-                let passed = counter.start.scaled(scale.into()).expect("a small multiple");
+                let passed = counter.start.scaled(scale.into()).expect("the start is wrapped");
                 (base, index, bias) =
                     (base - &passed.variable_part(), Some((wide, scale)), passed.constant);
             }
-            let mut base = ahead(func, &base, Type::PTR);
+            let mut base =
+                expander.address(&mut Builder::at_end(func, lp.preheader), &base, pointer);
             if index.is_none() {
                 base = add_counter(func, lp, base, step).0;
             }
