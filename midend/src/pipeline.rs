@@ -58,9 +58,12 @@ pub(crate) static BEFORE_CALLERS: &[&Pass] = &[
     &tail_recursion::PASS,
 ];
 
-/// A function that is far too large to be inlined can wait for the thorough proofs, if it gets any.
+/// A function with more instructions is far too large to be inlined.
+const MAX_EARLY_PROOF_SIZE: usize = 1000;
+
+/// A function that will not be inlined can wait for the thorough proofs, if it gets any.
 static EARLY_PROOFS: Pass = Pass::function("early-proofs", |func, cx| {
-    if func.inst_count() <= 1000 || hardly_ran(func, cx) {
+    if func.inst_count() <= MAX_EARLY_PROOF_SIZE || hardly_ran(func, cx) {
         cx.run(func, &[&constraint_elimination::CHEAP]);
     }
 });

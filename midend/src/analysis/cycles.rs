@@ -10,7 +10,7 @@ use std::mem::take;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap, entity_impl};
-use jib_ir::{Block, Edge, Function, Value};
+use jib_ir::{Block, Edge, Function, Inst, Value};
 
 use super::Analysis;
 use crate::PassContext;
@@ -130,6 +130,11 @@ impl Cycles {
         self.innermost(block).filter(|&cycle| self.header(cycle) == block)
     }
 
+    /// The cycle in whose header a value is a phi.
+    pub fn carrier(&self, func: &Function, value: Value) -> Option<Cycle> {
+        func.as_op(value).filter(|op| op.is_phi()).and(self.headed_by(func.def_block(value)?))
+    }
+
     /// A cycle's first entry; in a reducible cycle the only one, which dominates it.
     #[inline]
     pub fn header(&self, cycle: Cycle) -> Block {
@@ -180,6 +185,11 @@ impl Cycles {
     pub fn blocks(&self, cycle: Cycle) -> &[Block] {
         let CycleData { start, size, .. } = self.cycles[cycle];
         &self.members[start as usize..][..size as usize]
+    }
+
+    /// The instructions of a cycle's [`blocks`](Self::blocks).
+    pub fn insts(&self, func: &Function, cycle: Cycle) -> impl Iterator<Item = Inst> {
+        self.blocks(cycle).iter().flat_map(|&block| func.insts(block))
     }
 
     /// A cycle's blocks in reverse postorder.

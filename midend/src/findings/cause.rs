@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use jib_ir::{BinOp, CheckKind, CheckTest, Def, Function, Inst, Loc, Op, Symbol, Value};
 
-use crate::analysis::{Cycle, Cycles};
+use crate::analysis::Cycles;
 
 /// How many values are searched behind each operand.
 const MAX_VALUES: usize = 24;
@@ -92,7 +92,7 @@ fn is_running_total(
         matches!(func.as_op(input), Some(&Op::Binary(other, args))
             if other == op.wrapping() && (args == [a, b] || args == [b, a]))
     };
-    let Some(Op::Phi(inputs)) = func.as_op(value).filter(|_| is_carried(func, cycles, value))
+    let Some(Op::Phi(inputs)) = func.as_op(value).filter(|_| cycles.carrier(func, value).is_some())
     else {
         return false;
     };
@@ -103,17 +103,8 @@ fn is_running_total(
     })
 }
 
-/// The loop of which `value` is a phi in the header.
-fn carrier(func: &Function, cycles: &Cycles, value: Value) -> Option<Cycle> {
-    func.as_op(value).filter(|op| op.is_phi()).and(cycles.headed_by(func.def_block(value)?))
-}
-
-fn is_carried(func: &Function, cycles: &Cycles, value: Value) -> bool {
-    carrier(func, cycles, value).is_some()
-}
-
 fn is_counter(func: &Function, cycles: &Cycles, value: Value) -> bool {
-    let (Some(cycle), Some(phi)) = (carrier(func, cycles, value), func.as_op(value)) else {
+    let (Some(cycle), Some(phi)) = (cycles.carrier(func, value), func.as_op(value)) else {
         return false;
     };
     let is_fixed = |value: Value| cycles.is_invariant(func, cycle, value);
@@ -125,7 +116,7 @@ fn is_counter(func: &Function, cycles: &Cycles, value: Value) -> bool {
 
 /// A place where the loop that carries `value` gives it a new one.
 fn change_of(func: &Function, cycles: &Cycles, value: Value) -> Loc {
-    let Some(cycle) = carrier(func, cycles, value) else { return Loc::default() };
+    let Some(cycle) = cycles.carrier(func, value) else { return Loc::default() };
     let mut queue = VecDeque::from([value]);
     for _ in 0..MAX_VALUES {
         let Some(inst) = queue.pop_front().and_then(|value| func.as_inst(value)) else { break };
@@ -149,7 +140,7 @@ fn sources(func: &Function, cycles: &Cycles, value: Value) -> Vec<(Origin, Value
             Some(Op::Load { .. }) => Err(Origin::Memory),
             Some(Op::Call(call)) => Err(Origin::Call(func.as_symbol(call.callee()))),
             Some(_) if is_counter(func, cycles, value) => Err(Origin::Counter),
-            Some(_) if is_carried(func, cycles, value) => Err(Origin::Loop),
+            Some(_) if cycles.carrier(func, value).is_some() => Err(Origin::Loop),
             Some(Op::Select([_, arms @ ..])) => Ok(&arms[..]),
             Some(op) => Ok(op.operands()),
         };

@@ -72,7 +72,6 @@ impl Pass {
 
 /// Every pass, by name.
 pub static PASSES: &[&Pass] = &[
-    // By name.
     &constraint_elimination::PASS,
     &dce::AGGRESSIVE,
     &dce::PASS,

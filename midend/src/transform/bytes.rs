@@ -3,7 +3,7 @@
 use jib_ir::{BinOp, Builder, CastOp, Flags, Int, Type, Value};
 
 /// The integer type that fills the same bytes as a scalar or a vector, if there is one.
-pub fn covering_int(ty: Type) -> Option<Type> {
+fn covering_int(ty: Type) -> Option<Type> {
     Type::int(8 * ty.bytes() as u32).filter(|_| !ty.is_vector() || ty.bits() >= 8)
 }
 

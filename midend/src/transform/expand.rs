@@ -123,12 +123,13 @@ impl Expander {
         if let Some(&known) = self.sums.get(&poly) {
             return known;
         }
-        let mut terms: Vec<(Value, i128)> = Vec::new();
-        for (monomial, coefficient) in poly.terms() {
+        let mut product_of = |monomial: &[Atom]| {
             let factors: Vec<Value> = monomial.iter().map(|&atom| self.atom(b, atom)).collect();
             let product = factors.into_iter().reduce(|one, other| b.binary(BinOp::Mul, one, other));
-            terms.extend(product.map(|product| (product, *coefficient)));
-        }
+            product.expect("a monomial has an atom")
+        };
+        let terms: Vec<(Value, i128)> =
+            poly.terms().iter().map(|(monomial, c)| (product_of(monomial), *c)).collect();
         let mut sum: Option<Value> = None;
         for (product, coefficient) in terms {
             let op = if coefficient < 0 && sum.is_some() { BinOp::Sub } else { BinOp::Add };

@@ -4,7 +4,7 @@
 //! cheap enough to run on every copy. The answer may be less poisonous than the operation.
 
 use jib_ir::{
-    BinOp, CastOp, CheckKind, CheckTest, Const, Flags, Function, Inst, Int, IntPred, Op,
+    BinOp, Block, CastOp, CheckKind, CheckTest, Const, Flags, Function, Inst, Int, IntPred, Op,
     OverflowOp, Type, UnOp, Value, eval,
 };
 
@@ -47,7 +47,7 @@ pub fn check_always_passes(func: &Function, kind: CheckKind, [first, second]: [V
 
 /// Simplifies the instructions of a block in order, and removes those that have an answer and the
 /// checks that plainly pass.
-pub fn simplify_block(func: &mut Function, block: jib_ir::Block) {
+pub fn simplify_block(func: &mut Function, block: Block) {
     let mut next = func.first_inst(block);
     while let Some(inst) = next {
         next = func.next_inst(inst);

@@ -13,7 +13,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use jib_ir::{
-    Attributes, Call, Edge, Function, Inst, Intrinsic, Linkage, Module, Op, Reach, Value,
+    ArgumentSet, Attributes, Call, Edge, Function, Inst, Intrinsic, Linkage, Module, Op, Reach,
+    Type, Value,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -194,7 +195,7 @@ impl<'m> Aliases<'m> {
                 let mut reach = call_effects(func, self.module, inst).reads;
                 for (position, param) in call.signature.params.iter().enumerate() {
                     if param.passing.is_by_value() {
-                        reach.arguments.0 |= jib_ir::ArgumentSet::of(position).0;
+                        reach.arguments.0 |= ArgumentSet::of(position).0;
                     }
                 }
                 // After a `longjmp`, the callers read freely what a `noalias` parameter points to.
@@ -268,7 +269,7 @@ impl<'m> Aliases<'m> {
 
     /// Whether a value may point into an object that holds a location.
     fn points_near(&self, func: &Function, value: Value, location: &Location) -> bool {
-        func.ty(value) == jib_ir::Type::PTR
+        func.ty(value) == Type::PTR
             && func.as_int(value).is_none_or(|bits| !bits.is_zero())
             && self.location(func, value, None).origins().iter().any(|&one| {
                 location.origins().iter().any(|&other| self.may_coincide(func, one, other))

@@ -1,8 +1,8 @@
 //! Which objects a pointer may point into, and whether an object's address gets away.
 
 use jib_ir::{
-    Attributes, CastOp, Const, Def, Effects, Function, Inst, Intrinsic, Module, Op, ParamFacts,
-    Passing, Symbol, SymbolKind, Use, Value,
+    Attributes, BinOp, CastOp, Const, Def, Effects, Function, Inst, Intrinsic, Module, Op,
+    ParamFacts, Passing, Symbol, SymbolKind, Use, Value,
 };
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
@@ -185,7 +185,7 @@ fn only_measures(func: &Function, module: &Module, integer: Value) -> bool {
         }
     };
     func.users(integer).all(|user| match *func.op(user) {
-        Op::Binary(jib_ir::BinOp::Sub, [end, start]) => {
+        Op::Binary(BinOp::Sub, [end, start]) => {
             sole_origin(end).is_some_and(|origin| sole_origin(start) == Some(origin))
         }
         _ => false,

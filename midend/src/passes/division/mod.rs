@@ -22,7 +22,6 @@ pub(crate) const PASS: Pass = Pass::function("expand-division", run);
 type Operands = (Value, Value, bool);
 
 fn run(func: &mut Function, cx: &mut PassContext) {
-    let is_division = |func: &Function, inst: Inst| matches!(func.op(inst), Op::Binary(op, _) if op.is_division());
     if !func.all_insts().any(|inst| is_division(func, inst)) {
         return;
     }
@@ -39,6 +38,12 @@ fn run(func: &mut Function, cx: &mut PassContext) {
     }
 }
 
+fn is_division(func: &Function, inst: Inst) -> bool {
+    matches!(func.op(inst), Op::Binary(op, _) if op.is_division())
+}
+
+/// The value that takes a division's place, if any.
+///
 /// `earlier` holds for some operands the latest quotient, or else the latest remainder instruction.
 fn expand(
     func: &mut Function,
@@ -63,6 +68,7 @@ fn expand(
             ));
         }
         if op == BinOp::URem && test_divisibility(func, inst, dividend, constant) {
+            // Nothing reads the remainder any more, so any value will do.
             return Some(dividend);
         }
     }

@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 use self::loads::Memory;
 use super::Pass;
 use crate::transform::simplify;
-use crate::{Event, PassContext};
+use crate::{Event, Explanation, PassContext};
 
 pub(crate) const PASS: Pass = Pass::function("gvn", run);
 
@@ -99,7 +99,7 @@ impl<'d> Numbering<'d> {
             Op::Check(kind, _) => {
                 cx.permit_because(Event::CheckRemoved(kind), func.loc(inst), || {
                     let facts = vec![(func.loc(leader), "this check".to_owned())];
-                    crate::Explanation { reason: "it repeats an earlier check".into(), facts }
+                    Explanation { reason: "it repeats an earlier check".into(), facts }
                 })
             }
             _ => cx.permit(Event::Other("values merged"), func.loc(inst)),
@@ -117,6 +117,7 @@ impl<'d> Numbering<'d> {
         let op = match *func.op(inst) {
             Op::Binary(op, args) if op.is_commutative() => Op::Binary(op, sorted(args)),
             Op::Icmp(pred, [a, b]) if b < a => Op::Icmp(pred.swapped(), [b, a]),
+            // Such an extension equals both the plain one and the signed one.
             Op::Cast(CastOp::ZExt, narrow) if func.flags(value).contains(Flags::NNEG) => {
                 let plain = Key::Computed(func.op(inst).clone(), func.ty(value));
                 if self.leads(func, &plain, inst) {

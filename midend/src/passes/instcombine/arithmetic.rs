@@ -1,13 +1,11 @@
 //! Sums, products and quotients.
 
-use jib_ir::{BinOp, CastOp, Const, Flags, Int, Op, OverflowOp, Type, UnOp, Value, eval};
+use jib_ir::{BinOp, CastOp, Flags, Int, IntPred, Op, OverflowOp, Type, UnOp, Value, eval};
 
-use super::{Rewrite, Rules, binary};
+use super::{NONE, Rewrite, Rules, binary, cast};
 use crate::analysis::alias::Address;
-use crate::analysis::range_of;
+use crate::analysis::{known_bits, range_of};
 use crate::pattern::Pattern;
-
-const NONE: Flags = Flags::empty();
 
 impl Rules<'_> {
     pub(super) fn binary(&mut self, op: BinOp, a: Value, b: Value) -> Option<Rewrite> {
@@ -188,21 +186,19 @@ impl Rules<'_> {
     /// A division of 128 bits is a call, and one of 64 bits is slower than one of 32.
     fn narrow_division(&mut self, op: BinOp, a: Value, b: Value) -> Option<Rewrite> {
         let half = Type::int(self.ty.bits() / 2).filter(|half| half.bits() >= 32)?;
-        let fits = |value: Value| {
-            crate::analysis::known_bits(self.func(), value).leading_zeros() >= half.bits()
-        };
+        let fits = |value: Value| known_bits(self.func(), value).leading_zeros() >= half.bits();
         if !fits(b) || !fits(a) {
             return None;
         }
         let [a, b] = [a, b]
             .map(|value| self.build.compute(Op::Cast(CastOp::Trunc, value), Flags::NUW, half));
-        super::cast(CastOp::ZExt, NONE, self.build.binary_with(op, self.flags, a, b))
+        cast(CastOp::ZExt, NONE, self.build.binary_with(op, self.flags, a, b))
     }
 
     fn extremum(&mut self, op: BinOp, a: Value, b: Value) -> Option<Rewrite> {
         let signed = matches!(op, BinOp::SMin | BinOp::SMax);
         let [first, second] = [a, b].map(|value| range_of(self.func(), value));
-        let at_most = jib_ir::IntPred::Sle.with_signedness(signed);
+        let at_most = IntPred::Sle.with_signedness(signed);
         let is_first_less = match (first.compare(at_most, second), second.compare(at_most, first)) {
             (Some(true), _) => true,
             (_, Some(true)) => false,
@@ -210,16 +206,6 @@ impl Rules<'_> {
         };
         let wants_less = matches!(op, BinOp::SMin | BinOp::UMin);
         Some(Rewrite::Value(if is_first_less == wants_less { a } else { b }))
-    }
-
-    /// Dividing by a power of two is multiplying by its exact reciprocal.
-    fn reciprocal(&mut self, a: Value, b: Value) -> Option<Rewrite> {
-        const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
-        let Const::Bits(divisor) = self.func().as_const(b)? else { return None };
-        let is_power = divisor.float().to_bits().trailing_zeros() >= FRACTION_BITS;
-        let inverse = 1.0 / divisor.float();
-        (is_power && (inverse as f32).is_normal())
-            .then(|| binary(BinOp::FMul, NONE, a, self.build.func.float(self.ty, inverse)))?
     }
 
     pub(super) fn unary(&mut self, op: UnOp, operand: Value) -> Option<Rewrite> {

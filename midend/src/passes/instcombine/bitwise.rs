@@ -1,12 +1,10 @@
 //! And, or, exclusive or, shifts and rotations.
 
-use jib_ir::{BinOp, CastOp, Flags, Int, Op, Type, Value};
+use jib_ir::{BinOp, CastOp, Flags, Int, Op, Type, Value, eval};
 
-use super::{Rewrite, Rules, binary, cast, icmp};
-use crate::analysis::known_bits;
+use super::{NONE, Rewrite, Rules, binary, cast, icmp};
+use crate::analysis::{KnownBits, known_bits};
 use crate::pattern::Pattern;
-
-const NONE: Flags = Flags::empty();
 
 impl Rules<'_> {
     pub(super) fn logic(&mut self, op: BinOp, a: Value, b: Value) -> Option<Rewrite> {
@@ -19,8 +17,7 @@ impl Rules<'_> {
         }
         let found = match (op, self.func().as_int(b)) {
             (BinOp::And, Some(mask)) => self.mask(a, b, mask),
-            (BinOp::And, None) => None,
-            (_, Some(_)) => None,
+            (BinOp::And, None) | (_, Some(_)) => None,
             (_, None) => self.rotation(op, a, b).or_else(|| self.rotation(op, b, a)),
         };
         found
@@ -36,7 +33,7 @@ impl Rules<'_> {
         if known.possible_ones() & !mask.unsigned() == 0 {
             return Some(Rewrite::Value(a));
         }
-        if let Some(result) = known.and(crate::analysis::KnownBits::constant(mask)).as_constant() {
+        if let Some(result) = known.and(KnownBits::constant(mask)).as_constant() {
             return self.replace_by_int(result.signed());
         }
         binary(BinOp::And, NONE, self.demand(a, mask.unsigned())?, b)
@@ -71,7 +68,7 @@ impl Rules<'_> {
             func.as_binary_imm(a, BinOp::And).zip(func.as_binary_imm(b, BinOp::And))
             && x == y
         {
-            let mask = jib_ir::eval::binary(op, NONE, c, d).ok()?;
+            let mask = eval::binary(op, NONE, c, d).ok()?;
             return self.binary_imm(BinOp::And, NONE, x, mask.signed());
         }
         let (x, y) = func.as_not(a).zip(func.as_not(b))?;

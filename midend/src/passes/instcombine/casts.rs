@@ -1,12 +1,11 @@
 //! Conversions, and computing in the narrower type.
 
-use jib_ir::{BinOp, Builder, CastOp, Const, Flags, FloatPred, Int, Op, Type, UnOp, Value};
+use jib_ir::{BinOp, Builder, CastOp, Flags, Int, Op, Type, Value};
 
-use super::{Rewrite, Rules, cast};
+use super::{NONE, Rewrite, Rules, cast};
 use crate::analysis::{Range, range_of};
 use crate::pattern::Pattern;
 
-const NONE: Flags = Flags::empty();
 /// How far below a truncation an extension is looked for.
 const MAX_NARROWING_DEPTH: u32 = 3;
 
@@ -97,35 +96,6 @@ impl Rules<'_> {
                 None => depth > 0 && self.holds_extension(arg, depth - 1),
             })
         })
-    }
-
-    /// A double has over twice a float's digits, so rounding one operation twice changes nothing.
-    fn round_to_float(&mut self, operand: Value) -> Option<Rewrite> {
-        use BinOp::{FAdd, FDiv, FMul, FSub};
-        let op = match *self.func().as_op(operand).filter(|_| self.func().has_one_use(operand))? {
-            Op::Binary(op @ (FAdd | FSub | FMul | FDiv), [a, b]) => {
-                Op::Binary(op, [self.as_float(a)?, self.as_float(b)?])
-            }
-            Op::Unary(op @ (UnOp::FNeg | UnOp::FAbs | UnOp::Sqrt), a) => {
-                Op::Unary(op, self.as_float(a)?)
-            }
-            _ => return None,
-        };
-        Some(Rewrite::Op(op, NONE))
-    }
-
-    pub(super) fn fcmp(&mut self, pred: FloatPred, [a, b]: [Value; 2]) -> Option<Rewrite> {
-        self.func().as_cast(a, CastOp::FpExt)?;
-        Some(Rewrite::Op(Op::Fcmp(pred, [self.as_float(a)?, self.as_float(b)?]), NONE))
-    }
-
-    /// The float that a double equals.
-    fn as_float(&mut self, double: Value) -> Option<Value> {
-        let Some(Const::Bits(bits)) = self.func().as_const(double) else {
-            return self.func().as_cast(double, CastOp::FpExt);
-        };
-        let value = bits.float();
-        (f64::from(value as f32) == value).then(|| self.build.func.float(Type::F32, value))
     }
 
     /// Loads as the type that the only user wants.

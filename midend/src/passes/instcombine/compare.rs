@@ -1,11 +1,12 @@
 //! Comparisons of integers and pointers.
 
 use jib_ir::{
-    BinOp, CastOp, Flags, Int, IntPred, Linkage, Op, OverflowOp, SymbolKind, Type, Value, eval,
+    Attributes, BinOp, CastOp, Flags, Int, IntPred, Linkage, Op, OverflowOp, SymbolKind, Type,
+    Value, eval,
 };
 
-use super::{Rewrite, Rules, binary, icmp};
-use crate::analysis::alias::{Address, slot_size};
+use super::{NONE, Rewrite, Rules, binary, icmp};
+use crate::analysis::alias::{Address, Origin, slot_size};
 use crate::analysis::{known_bits, range_of};
 use crate::pattern::Pattern;
 
@@ -37,7 +38,7 @@ impl Rules<'_> {
         if let Some((condition, arms)) = self.as_two_constants(a) {
             return match of_condition(arms) {
                 [true, false] => Some(Rewrite::Value(condition)),
-                [false, true] => self.binary_imm(BinOp::Xor, Flags::empty(), condition, -1),
+                [false, true] => self.binary_imm(BinOp::Xor, NONE, condition, -1),
                 [same, _] => self.replace_by_int(same.into()),
             };
         }
@@ -173,7 +174,7 @@ impl Rules<'_> {
     fn compare_like_operands(&mut self, pred: IntPred, a: Value, b: Value) -> Option<Rewrite> {
         let func = self.func();
         if func.ty(a) == Type::I1 && pred == IntPred::Ne {
-            return binary(BinOp::Xor, Flags::empty(), a, b);
+            return binary(BinOp::Xor, NONE, a, b);
         }
         if let Some(((x, x_signed), (y, y_signed))) = func.as_extension(a).zip(func.as_extension(b))
         {
@@ -248,15 +249,10 @@ impl Rules<'_> {
     fn object_size(&self, base: Value) -> Option<u64> {
         let Some(symbol) = self.func().as_symbol(base) else { return slot_size(self.func(), base) };
         let data = &self.module.symbols[symbol];
-        match &data.kind {
-            _ if data.is_replaceable()
-                || data.attributes.contains(jib_ir::Attributes::UNNAMED_ADDRESS) =>
-            {
-                None
-            }
-            SymbolKind::Variable(variable) => variable.initializer.as_ref().map(|_| variable.size),
+        match data.kind {
+            _ if data.attributes.contains(Attributes::UNNAMED_ADDRESS) => None,
             SymbolKind::Function { .. } => (data.linkage == Linkage::Internal).then_some(1),
-            SymbolKind::Alias(_) => None,
+            _ => Origin::Global(symbol).size(self.func(), self.module),
         }
     }
 }

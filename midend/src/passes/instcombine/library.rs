@@ -1,10 +1,8 @@
 //! Calls to the C library whose results are known, or cheaper to compute in line.
 
-use jib_ir::{
-    BinOp, CastOp, Const, Def, Flags, Inst, Int, IntPred, Intrinsic, Op, Type, UnOp, Value, Values,
-};
+use jib_ir::{BinOp, Builder, Const, Inst, Int, IntPred, Intrinsic, Op, Type, UnOp, Value, Values};
 
-use super::{Rewrite, Rules, binary, icmp};
+use super::{NONE, Rewrite, Rules, binary, icmp};
 use crate::analysis::alias::{call_effects, constant_size};
 use crate::passes::infer_library::library_call;
 use crate::pattern::Pattern;
@@ -19,8 +17,7 @@ impl<'a> Rules<'a> {
 
     pub(super) fn library_call(&mut self, inst: Inst) -> Option<Rewrite> {
         let (name, args) = self.as_library_call(inst)?;
-        let unary =
-            |op: UnOp, operand: Value| Some(Rewrite::Op(Op::Unary(op, operand), Flags::empty()));
+        let unary = |op: UnOp, operand: Value| Some(Rewrite::Op(Op::Unary(op, operand), NONE));
         match (name, &args[..]) {
             ("strlen", &[text]) => self.replace_by_int(self.string(text)?.len() as i128),
             ("strcmp", &[a, b]) => {
@@ -47,16 +44,15 @@ impl<'a> Rules<'a> {
             ("floor" | "floorf", &[operand]) => unary(UnOp::Floor, operand),
             ("ceil" | "ceilf", &[operand]) => unary(UnOp::Ceil, operand),
             ("trunc" | "truncf", &[operand]) => unary(UnOp::FTrunc, operand),
-            ("copysign" | "copysignf", &[a, b]) => binary(BinOp::CopySign, Flags::empty(), a, b),
+            ("copysign" | "copysignf", &[a, b]) => binary(BinOp::CopySign, NONE, a, b),
             ("sqrt" | "sqrtf", &[operand]) => {
                 let sets_errno = !call_effects(self.func(), self.module, inst).writes.is_empty();
-                unary(UnOp::Sqrt, operand)
-                    .filter(|_| !sets_errno || !self.may_be_negative(operand, 6))
+                unary(UnOp::Sqrt, operand).filter(|_| !sets_errno || !self.may_be_negative(operand))
             }
             ("abs" | "labs" | "llabs", &[operand]) => unary(UnOp::Abs, operand),
             ("pow" | "powf", &[base, exponent]) => {
                 let Const::Bits(exponent) = self.func().as_const(exponent)? else { return None };
-                binary(BinOp::FMul, Flags::empty(), base, base).filter(|_| exponent.float() == 2.0)
+                binary(BinOp::FMul, NONE, base, base).filter(|_| exponent.float() == 2.0)
             }
             _ => None,
         }
@@ -65,22 +61,6 @@ impl<'a> Rules<'a> {
     fn block_call(&mut self, which: Intrinsic, args: [Value; 3]) -> Option<Rewrite> {
         self.build.intrinsic(which, &args, Type::Void);
         Some(Rewrite::Value(args[0]))
-    }
-
-    /// Whether a float may be less than zero, as a sum of squares cannot.
-    fn may_be_negative(&self, value: Value, depth: u32) -> bool {
-        let either = |args: &[Value]| {
-            depth == 0 || args.iter().any(|&arg| self.may_be_negative(arg, depth - 1))
-        };
-        match *self.func().def(value) {
-            Def::Const(Const::Bits(bits)) => bits.float() < 0.0,
-            Def::Inst(Op::Binary(BinOp::FMul, [a, b])) if a == b => false,
-            Def::Inst(Op::Binary(BinOp::FAdd | BinOp::FMul, args)) => either(&args),
-            Def::Inst(Op::Cast(CastOp::FpExt | CastOp::FpTrunc, operand)) => either(&[operand]),
-            Def::Inst(Op::Cast(CastOp::SiToFp, operand)) => !self.is_non_negative(operand),
-            Def::Inst(Op::Cast(CastOp::UiToFp, _) | Op::Unary(UnOp::FAbs | UnOp::Sqrt, _)) => false,
-            _ => true,
-        }
     }
 
     /// `memcmp(a, b, 4) == 0` is a comparison of two words.
@@ -97,7 +77,7 @@ impl<'a> Rules<'a> {
         let ("memcmp", args) = self.as_library_call(call)? else { return None };
         let size = constant_size(self.func(), args[2]).filter(|&size| size <= 8)?;
         let word = Type::int(8 * size as u32)?;
-        let at_call = &mut jib_ir::Builder::before(self.build.func, call);
+        let at_call = &mut Builder::before(self.build.func, call);
         icmp(pred, at_call.load(word, args[0]), at_call.load(word, args[1]))
     }
 

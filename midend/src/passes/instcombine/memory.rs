@@ -4,10 +4,10 @@ use std::num::NonZeroU32;
 
 use jib_ir::{BinOp, CastOp, Const, Flags, Initializer, Int, Intrinsic, Op, Type, Value};
 
-use super::{Rewrite, Rules};
+use super::{NONE, Rewrite, Rules};
 use crate::analysis::alias::{Address, constant_size};
 use crate::pattern::Pattern;
-use crate::transform::repeat_byte;
+use crate::transform::{reinterpret, repeat_byte};
 
 fn step(base: Value, index: Value, scale: u64, flags: Flags) -> Option<Rewrite> {
     Some(Rewrite::Op(Op::PtrAdd { args: [base, index], scale, limit: None }, flags))
@@ -53,7 +53,7 @@ impl<'a> Rules<'a> {
         let flags = if func.flags(index).contains(Flags::NSW) {
             self.flags & Flags::INBOUNDS
         } else {
-            Flags::empty()
+            NONE
         };
         step(base, unscaled, scale, flags).filter(|_| scale < 1 << 31)
     }
@@ -85,12 +85,8 @@ impl<'a> Rules<'a> {
             }
             let symbol = self.build.func.address_of(relocation.symbol);
             let addend = self.build.int(Type::I64, relocation.addend.into());
-            let pointer = self.build.ptr_add(symbol, addend, 1, Flags::empty());
-            return Some(Rewrite::Value(crate::transform::reinterpret(
-                &mut self.build,
-                pointer,
-                self.ty,
-            )));
+            let pointer = self.build.ptr_add(symbol, addend, 1, NONE);
+            return Some(Rewrite::Value(reinterpret(&mut self.build, pointer, self.ty)));
         }
         let byte = |index: u64| contents.bytes.get((offset + index) as usize).copied().unwrap_or(0);
         let bits = (0..size).rev().fold(0, |bits, index| bits << 8 | u128::from(byte(index)));
@@ -108,10 +104,8 @@ impl<'a> Rules<'a> {
             return None;
         };
         let (from, to) = (func.ty(source), func.ty(value));
-        (!from.is_vector() && !to.is_vector() && from.bits() == to.bits()).then_some(Rewrite::Op(
-            Op::Store { args: [address, source], volatile: false },
-            Flags::empty(),
-        ))
+        (!from.is_vector() && !to.is_vector() && from.bits() == to.bits())
+            .then_some(Rewrite::Op(Op::Store { args: [address, source], volatile: false }, NONE))
     }
 
     pub(super) fn block_operation(
@@ -131,6 +125,6 @@ impl<'a> Rules<'a> {
             Intrinsic::Memset => repeat_byte(&mut self.build, from, ty),
             _ => self.build.load(ty, from),
         };
-        Some(Rewrite::Op(Op::Store { args: [to, value], volatile: false }, Flags::empty()))
+        Some(Rewrite::Op(Op::Store { args: [to, value], volatile: false }, NONE))
     }
 }

@@ -18,17 +18,18 @@ mod casts;
 mod compare;
 mod conditions;
 mod demanded;
+mod floats;
 mod library;
 mod memory;
 mod select;
+mod worklist;
 
-use std::collections::VecDeque;
-
-use cranelift_entity::{EntityRef, EntitySet};
+use cranelift_entity::EntityRef;
 use jib_ir::{
     BinOp, Builder, CastOp, Const, Flags, Function, Inst, Int, IntPred, Module, Op, Type, Value,
 };
 
+use self::worklist::Worklist;
 use super::Pass;
 use super::dce::is_dead;
 use crate::analysis::range_of;
@@ -41,6 +42,8 @@ pub(crate) const PASS: Pass = Pass::function("instcombine", run).idempotent();
 
 /// Visits for each instruction, after which the pass stops. Real code needs fewer than two.
 const VISITS_PER_INST: usize = 16;
+
+const NONE: Flags = Flags::empty();
 
 fn run(func: &mut Function, cx: &mut PassContext) {
     let mut worklist = Worklist::new(func);
@@ -86,7 +89,7 @@ fn binary(op: BinOp, flags: Flags, a: Value, b: Value) -> Option<Rewrite> {
 }
 
 fn icmp(pred: IntPred, a: Value, b: Value) -> Option<Rewrite> {
-    Some(Rewrite::Op(Op::Icmp(pred, [a, b]), Flags::empty()))
+    Some(Rewrite::Op(Op::Icmp(pred, [a, b]), NONE))
 }
 
 fn cast(op: CastOp, flags: Flags, operand: Value) -> Option<Rewrite> {
@@ -186,74 +189,11 @@ impl Rules<'_> {
         let (mut op, mut inputs) = (func.op(inst).clone(), func.operands(merge).to_vec());
         for input in &mut inputs[first..] {
             op.operands_mut()[0] = *input;
-            *input = simplify_op(func, &op, Flags::empty(), self.ty)?;
+            *input = simplify_op(func, &op, NONE, self.ty)?;
         }
         Some(Rewrite::Value(match inputs[..] {
             [condition, yes, no] if first == 1 => self.build.select(condition, yes, no),
             _ => func.add_phi_of(func.block_of(merge), self.ty, inputs).value(),
         }))
-    }
-}
-
-/// The instructions to look at. Users wait their turn, so that a large phi is seen once for many
-/// changed inputs.
-struct Worklist {
-    queue: VecDeque<Inst>,
-    queued: EntitySet<Inst>,
-}
-
-impl Worklist {
-    fn new(func: &Function) -> Self {
-        let mut queue = VecDeque::with_capacity(func.inst_count());
-        queue.extend(func.reverse_postorder().into_iter().flat_map(|block| func.insts(block)));
-        let mut queued = EntitySet::with_capacity(func.value_capacity());
-        queued.extend(queue.iter().copied());
-        Self { queue, queued }
-    }
-
-    fn pop(&mut self, func: &Function) -> Option<Inst> {
-        loop {
-            let inst = self.queue.pop_front()?;
-            if self.queued.remove(inst) && !func.is_removed(inst) {
-                return Some(inst);
-            }
-        }
-    }
-
-    fn push_first(&mut self, func: &Function, value: Value) {
-        if let Some(inst) = func.as_inst(value) {
-            self.queued.insert(inst);
-            self.queue.push_front(inst);
-        }
-    }
-
-    fn push_users(&mut self, func: &Function, value: Value) {
-        self.queue.extend(func.users(value).filter(|&user| self.queued.insert(user)));
-    }
-
-    fn apply(&mut self, func: &mut Function, inst: Inst, rewrite: Rewrite) {
-        let operands: jib_ir::Values = func.operands(inst).into();
-        self.push_users(func, inst.value());
-        match rewrite {
-            Rewrite::Value(value) => func.replace_inst(inst, value),
-            Rewrite::Remove => func.remove_inst(inst),
-            Rewrite::Op(op, flags) => {
-                func.replace_op(inst, op);
-                func.set_flags(inst, flags);
-                self.push_first(func, inst.value());
-            }
-            Rewrite::Invert(condition) => {
-                func.set_operand(inst, 0, condition);
-                func.swap_branch_edges(func.block_of(inst));
-                self.push_first(func, inst.value());
-            }
-        }
-        for operand in operands.into_iter().filter(|&operand| func.def_block(operand).is_some()) {
-            match func.use_count(operand) {
-                0 => self.push_first(func, operand),
-                1 => self.push_users(func, operand),
-                _ => {}
-            }
-        }
     }
 }

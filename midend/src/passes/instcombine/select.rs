@@ -1,11 +1,9 @@
 //! Selects that are minima, maxima, absolute values or mere conditions.
 
-use jib_ir::{BinOp, CastOp, Flags, IntPred, Op, Type, UnOp, Value, eval};
+use jib_ir::{BinOp, CastOp, Flags, Int, IntPred, Op, Type, UnOp, Value, eval};
 
-use super::{Rewrite, Rules, binary, cast};
+use super::{NONE, Rewrite, Rules, binary, cast};
 use crate::pattern::Pattern;
-
-const NONE: Flags = Flags::empty();
 
 fn select(args: [Value; 3]) -> Option<Rewrite> {
     Some(Rewrite::Op(Op::Select(args), NONE))
@@ -119,11 +117,7 @@ impl Rules<'_> {
         };
         let limit = if pred.is_signed() { constant.signed() } else { constant.unsigned() as i128 };
         let holds = |x: i128| {
-            eval::compare(
-                pred.with_signedness(true),
-                jib_ir::Int::new(128, x),
-                jib_ir::Int::new(128, limit),
-            )
+            eval::compare(pred.with_signedness(true), Int::new(128, x), Int::new(128, limit))
         };
         holds(bound.saturating_sub(1)) != holds(bound.saturating_add(1))
     }

@@ -24,13 +24,7 @@ const MAX_SIZE: u32 = 60;
 
 fn run(func: &mut Function, cx: &mut PassContext) {
     let is_wanted = |func: &Function, cycles: &Cycles, cycle: Cycle| {
-        let ops = || {
-            cycles
-                .blocks(cycle)
-                .iter()
-                .flat_map(|&block| func.insts(block))
-                .map(|inst| func.op(inst))
-        };
+        let ops = || cycles.insts(func, cycle).map(|inst| func.op(inst));
         cycles.children(cycle).is_empty() && ops().any(Op::may_write) && ops().any(Op::may_read)
     };
     let Some(kernels) = Kernels::prepare(func, cx, is_wanted) else { return };

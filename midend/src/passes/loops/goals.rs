@@ -38,6 +38,7 @@ pub(super) fn for_check(evolution: &mut Evolution, check: Inst) -> Option<Vec<Cl
     }
 }
 
+/// Clauses under which an operand of `user` is never this constant.
 fn differs(
     evolution: &mut Evolution,
     value: Value,
@@ -74,16 +75,13 @@ pub(super) fn for_separation(
         extents.push(extent);
     }
     let (first, second) = (&extents[0], &extents[1]);
-    let base = |poly: &Poly| base_pointer(func, poly);
-    if base(&first.start).is_none() || base(&first.start) != base(&second.start) {
-        clauses.push(Clause::apart(first, second));
-        return Some(clauses);
-    }
+    let base = base_pointer(func, &first.start);
+    let is_one_array = base.is_some() && base == base_pointer(func, &second.start);
     // Within one array an overlap is likely meant, unless the indices plainly show the order.
     let gaps = [second.start.clone() - &first.end, first.start.clone() - &second.end];
-    let is_ordered = gaps.iter().any(|gap| {
+    let is_plain = |gap: &Poly| {
         evolution.is_evident(gap) || gap.constant >= 0 && gap.terms().iter().all(|term| term.1 > 0)
-    });
+    };
     clauses.push(Clause::apart(first, second));
-    is_ordered.then_some(clauses)
+    (!is_one_array || gaps.iter().any(is_plain)).then_some(clauses)
 }

@@ -21,6 +21,11 @@ pub(crate) const PASS: Pass = Pass::function("loop-reduce", run);
 
 /// More bases than this would not stay in registers.
 const MAX_BASES: usize = 10;
+/// A shorter loop does not win back the work that moves ahead of it.
+const MIN_TRIPS: f64 = 2.5;
+
+/// The accesses, with their displacements, by stride and by the rest of their first address.
+type Streams = IndexMap<Poly, IndexMap<Poly, Vec<(Inst, i128)>>>;
 
 /// An integer phi of the header that moves by a constant.
 struct Counter {
@@ -34,20 +39,21 @@ struct Counter {
 struct Plan {
     expander: Expander,
     counter: Option<Counter>,
-    /// The accesses, with their displacements, by stride and by the rest of their first address.
-    streams: IndexMap<Poly, IndexMap<Poly, Vec<(Inst, i128)>>>,
+    streams: Streams,
 }
 
 fn run(func: &mut Function, cx: &mut PassContext) {
     let is_wanted = |func: &Function, cycles: &Cycles, cycle: Cycle| {
-        let is_indexed = |inst: Inst| matches!(func.op(inst), Op::PtrAdd { args: [_, index], .. } if func.as_int(*index).is_none());
-        cycles.children(cycle).is_empty()
-            && cycles.blocks(cycle).iter().flat_map(|&block| func.insts(block)).any(is_indexed)
+        let is_indexed = |inst: Inst| match *func.op(inst) {
+            Op::PtrAdd { args: [_, index], .. } => func.as_int(index).is_none(),
+            _ => false,
+        };
+        cycles.children(cycle).is_empty() && cycles.insts(func, cycle).any(is_indexed)
     };
     let Some(kernels) = Kernels::prepare(func, cx, is_wanted) else { return };
     let frequencies = cx.frequencies(func);
     let plans: Vec<(&Loop, Plan)> = (kernels.innermost())
-        .filter(|lp| frequencies.trip_count(lp.header) >= 2.5)
+        .filter(|lp| frequencies.trip_count(lp.header) >= MIN_TRIPS)
         .filter_map(|lp| Some((lp, plan(&mut Evolution::new(func, &kernels, lp))?)))
         .collect();
     for (lp, plan) in plans {
@@ -59,7 +65,7 @@ fn run(func: &mut Function, cx: &mut PassContext) {
 
 fn plan(evolution: &mut Evolution) -> Option<Plan> {
     let (func, lp) = (evolution.func, evolution.scope);
-    let mut streams: IndexMap<Poly, IndexMap<Poly, Vec<(Inst, i128)>>> = IndexMap::new();
+    let mut streams = Streams::new();
     for inst in lp.insts(func) {
         let Some(address) =
             address_in(func, inst).filter(|&address| !is_stepped_pointer(func, address))

@@ -10,6 +10,9 @@
 //!
 //! While both values are alive they need two registers, and the back edge a move and a jump of
 //! its own. The new arithmetic has no flags, so it is poison only where the old was.
+//!
+//! Any step is first moved down within its block, which serves loops of every shape, such as an
+//! interpreter's. Only a loop with one back edge can have the step repeated there, as above.
 
 use jib_ir::{BinOp, Block, Builder, Dominators, Edge, Flags, Function, Inst, Op, Use, Value};
 
@@ -38,7 +41,7 @@ fn run(func: &mut Function, cx: &mut PassContext) {
         return;
     }
     for cycle in cycles.inner_to_outer().filter(|&cycle| cycles.parent(cycle).is_none()) {
-        cycles.blocks(cycle).iter().for_each(|&block| delay_steps(func, block));
+        cycles.blocks(cycle).iter().for_each(|&block| move_steps_down(func, cx, block));
     }
     let dominators = cx.dominators(func);
     for cycle in cycles.inner_to_outer().filter(|&cycle| cycles.is_reducible(cycle)) {
@@ -57,8 +60,8 @@ fn run(func: &mut Function, cx: &mut PassContext) {
 }
 
 /// Moves each `old + constant` that a phi reads behind the last use of `old` in its block, as far
-/// as its own uses allow. This needs no regular loop.
-fn delay_steps(func: &mut Function, block: Block) {
+/// as its own uses allow.
+fn move_steps_down(func: &mut Function, cx: &mut PassContext, block: Block) {
     let is_step = |&inst: &Inst| match *func.op(inst) {
         Op::Binary(BinOp::Add, [_, step]) | Op::PtrAdd { args: [_, step], .. } => {
             func.as_int(step).is_some()
@@ -81,7 +84,11 @@ fn delay_steps(func: &mut Function, block: Block) {
                 forms.extend(is_folded.then_some(inst.value()));
             }
         }
-        after_last_read.into_iter().for_each(|next| func.move_before(step, next));
+        if let Some(next) = after_last_read
+            && cx.permit(Event::Other("steps moved down"), func.loc(step))
+        {
+            func.move_before(step, next);
+        }
     }
 }
 

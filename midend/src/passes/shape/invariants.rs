@@ -72,8 +72,7 @@ fn run(func: &mut Function, cx: &mut PassContext) {
 /// For an address at a constant distance from a pointer, it is that pointer that counts as read.
 fn outside_reads(func: &Function, cycles: &Cycles, cycle: Cycle) -> Reads {
     let mut reads = Reads::default();
-    let insts = cycles.blocks(cycle).iter().flat_map(|&block| func.insts(block));
-    for user in insts.filter(|&inst| !func.op(inst).is_phi()) {
+    for user in cycles.insts(func, cycle).filter(|&inst| !func.op(inst).is_phi()) {
         for (index, &operand) in (0..).zip(func.operands(user)) {
             let is_small = func.ty(operand).is_int()
                 && func.as_int(operand).is_some_and(|int| i8::try_from(int.signed()).is_ok());

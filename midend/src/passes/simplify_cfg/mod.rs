@@ -79,7 +79,7 @@ fn fold_terminator(func: &mut Function, cx: &mut PassContext, block: Block) {
     }
 }
 
-/// Turns a branch on `!c` into one on `c`.
+/// Turns a branch on `!c` into one on `c`. Jump threading leaves the constant on either side.
 fn drop_negation(func: &mut Function, block: Block) {
     let branch = func.terminator(block);
     if let Op::Branch(negation) = *func.op(branch)

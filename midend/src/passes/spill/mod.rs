@@ -62,6 +62,7 @@ fn run(func: &mut Function, cx: &mut PassContext) {
     let capacity = capacity(func, cx, &code, &frequencies);
     let plan = plan::make(&plan::Facts {
         func,
+        dominators: &dominators,
         code: &code,
         liveness: &liveness,
         variables: &variables,

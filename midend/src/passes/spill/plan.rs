@@ -5,7 +5,7 @@
 //! has to guess at loop headers; the second one knows what comes round the back edges.
 
 use cranelift_entity::SecondaryMap;
-use jib_ir::{Block, Edge, Function, Inst, Value};
+use jib_ir::{Block, Dominators, Edge, Function, Inst, Value};
 use smallvec::SmallVec;
 
 use super::Capacity;
@@ -22,6 +22,7 @@ const WORTH_PRELOADING: f32 = 0.08;
 /// All that a plan is made from.
 pub(super) struct Facts<'a> {
     pub(super) func: &'a Function,
+    pub(super) dominators: &'a Dominators,
     pub(super) code: &'a Code<'a>,
     pub(super) liveness: &'a Liveness,
     pub(super) variables: &'a Variables,
@@ -96,20 +97,16 @@ struct Walk<'a> {
     after_step: Vec<f32>,
     /// Scratch: the first read of each value that is live at the start of the block.
     first_read: SecondaryMap<Value, f32>,
-    rank: SecondaryMap<Block, usize>,
     plan: Plan,
 }
 
 impl<'a> Walk<'a> {
     fn new(facts: &'a Facts<'a>) -> Self {
-        let (mut rank, mut at_start, mut at_end) =
-            (SecondaryMap::new(), SecondaryMap::new(), SecondaryMap::new());
+        let (mut at_start, mut at_end) = (SecondaryMap::new(), SecondaryMap::new());
         let mut first_read = SecondaryMap::with_default(f32::INFINITY);
-        rank.resize(facts.func.block_capacity());
         at_start.resize(facts.func.block_capacity());
         at_end.resize(facts.func.block_capacity());
         first_read.resize(facts.func.value_capacity());
-        facts.code.order.iter().enumerate().for_each(|(index, &block)| rank[block] = index);
         Self {
             facts,
             at_start,
@@ -117,7 +114,6 @@ impl<'a> Walk<'a> {
             after_read: vec![0.0; facts.code.reads.len()],
             after_step: vec![0.0; facts.code.steps.len()],
             first_read,
-            rank,
             plan: Plan::default(),
         }
     }
@@ -183,11 +179,11 @@ impl<'a> Walk<'a> {
 
     /// Whether a value is clean at the start of a block, if it is to be in a register there.
     fn starts_in_register(&self, block: Block, value: Value, urgency: f32) -> Option<bool> {
-        let Facts { func, code, variables, frequencies, .. } = *self.facts;
+        let Facts { func, dominators, code, variables, frequencies, .. } = *self.facts;
         let (mut all, mut missing, mut is_clean) = (0.0, 0.0, !func.preds(block).is_empty());
         let (mut is_guess, mut is_brought_in) = (false, false);
         for &edge in func.preds(block) {
-            let is_backwards = self.rank[edge.from] >= self.rank[block];
+            let is_backwards = dominators.rank(edge.from) >= dominators.rank(block);
             is_clean &= !is_backwards;
             let Some(registers) = &self.at_end[edge.from] else {
                 is_guess = true;

@@ -6,7 +6,7 @@
 
 use cranelift_entity::SecondaryMap;
 use indexmap::IndexMap;
-use jib_ir::{Block, Builder, Edge, Function, Inst, Type, Use, Value};
+use jib_ir::{Block, Builder, Edge, Function, Inst, Op, Type, Use, Value};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
@@ -183,7 +183,7 @@ impl Rewriter<'_> {
                 (build.load(ty, slot), register)
             }
             (Direction::Reload, Memory::Constant(constant)) => {
-                (build.insert(jib_ir::Op::Freeze(constant), ty).value(), register)
+                (build.insert(Op::Freeze(constant), ty).value(), register)
             }
             _ => return,
         };

@@ -4,7 +4,7 @@
 //! without being copied. No two values of one variable are ever live together.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use jib_ir::{Block, Def, Function, Inst, Op, Value};
+use jib_ir::{Block, Def, Edge, Function, Inst, Op, Value};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -56,7 +56,7 @@ impl Variables {
         for &block in code.order {
             for inst in func.insts(block).filter(|inst| code.class(inst.value()).is_some()) {
                 let variable = variables.of(inst.value());
-                let is_copy = |&edge: &jib_ir::Edge| {
+                let is_copy = |&edge: &Edge| {
                     !variables.is_passed_on(func.phi_input(inst, edge), inst.value())
                 };
                 variables.write_frequency[variable] += match func.op(inst) {

@@ -31,13 +31,10 @@ const BORDER_ROUNDS: f64 = 2.0;
 
 fn run(func: &mut Function, cx: &mut PassContext) {
     let is_wanted = |func: &Function, cycles: &Cycles, cycle: Cycle| {
-        let ops = cycles
-            .blocks(cycle)
-            .iter()
-            .flat_map(|&block| func.insts(block))
-            .map(|inst| func.op(inst));
-        let tests =
-            ops.filter(|op| matches!(op, Op::Icmp(..) | Op::Binary(BinOp::SMin | BinOp::SMax, _)));
+        let is_test =
+            |op: &&Op| matches!(op, Op::Icmp(..) | Op::Binary(BinOp::SMin | BinOp::SMax, _));
+        let tests = cycles.insts(func, cycle).map(|inst| func.op(inst)).filter(is_test);
+        // Each loop has one test of its own.
         tests.count() > 1 + cycles.children(cycle).len()
     };
     let Some(kernels) = Kernels::prepare(func, cx, is_wanted) else { return };
@@ -76,11 +73,12 @@ fn apply(func: &mut Function, plan: Plan, trips: f64) {
     let (first, last) = middle_rounds(func, &plan);
     let middle = func.clone_blocks(&lp.blocks);
     for &(inst, outcome) in plan.outcomes.iter().rev() {
+        let copy = middle.value(inst.value());
         let value = match outcome {
             Outcome::Truth(truth) => func.bool(truth),
-            Outcome::Operand(index) => func.operands(copy_of(func, &middle, inst))[index],
+            Outcome::Operand(index) => func.as_op(copy).expect("an instruction").operands()[index],
         };
-        func.replace_uses(middle.value(inst.value()), value);
+        func.replace_uses(copy, value);
     }
 
     // The original's header becomes a gate, which holds its phis and a count of rounds.
@@ -122,10 +120,6 @@ fn apply(func: &mut Function, plan: Plan, trips: f64) {
     func.redirect_edge(Edge::new(latch, 0), header, &carried);
     func.redirect_edge(Edge::new(latch, 1), lp.header, &carried);
     set_shares(func, latch, &[trips.max(MIN_TRIPS), 1.0]);
-}
-
-fn copy_of(func: &Function, map: &jib_ir::CopyMap, inst: Inst) -> Inst {
-    func.as_inst(map.value(inst.value())).expect("the copy of an instruction")
 }
 
 /// The first and the last round of the middle. If there is none, the first is a round that never comes.

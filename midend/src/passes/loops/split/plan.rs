@@ -13,6 +13,7 @@ const MIN_ROUNDS: i128 = 16;
 /// The tests that go must make up this share of the loop's instructions. It is small because a
 /// single clamp on an index keeps a loop from being vectorised.
 const MIN_SAVING: f64 = 0.02;
+/// With a longer stride, the loop's length is a quotient that hides what it shares with a border.
 const MAX_GUESSED_STEP: i128 = 8;
 
 /// What an instruction gives in the middle rounds.
@@ -159,12 +160,6 @@ impl Finder<'_, '_> {
 
     /// Whether `start + step * round` is positive half-way, taking the loop to be long.
     fn holds_at_centre(&self, step: i128, start: &Poly) -> bool {
-        let (func, cycles) = (self.evolution.func, &self.evolution.kernels.cycles);
-        // A border that moves with an outer loop is that loop's business.
-        let moves = |atom: Atom| {
-            matches!(atom, Atom::Value(value) if func.as_op(value).is_some_and(Op::is_phi)
-                && func.def_block(value).and_then(|block| cycles.headed_by(block)).is_some_and(|outer| cycles.encloses(outer, self.plan.lp.cycle)))
-        };
         let Some(doubled) = self.trips.last.scaled(step).map(|way| way + start + start) else {
             return false;
         };
@@ -173,7 +168,6 @@ impl Finder<'_, '_> {
             (in_length.1 > 0).then_some(*coefficient)
         });
         let signs: Vec<i128> = of_length.collect();
-        // With a long stride, the loop's length is a quotient that hides what it shares with `start`.
         if step.abs() > MAX_GUESSED_STEP && signs.len() < doubled.terms().len() {
             return false;
         }
@@ -184,7 +178,14 @@ impl Finder<'_, '_> {
                     || doubled.constant > 1 << 30
             }
         };
-        is_positive && !start.atoms().any(moves)
+        // A border that moves with an outer loop is that loop's business.
+        is_positive && !start.atoms().any(|atom| self.is_outer_phi(atom))
+    }
+
+    fn is_outer_phi(&self, atom: Atom) -> bool {
+        let (func, cycles) = (self.evolution.func, &self.evolution.kernels.cycles);
+        let Atom::Value(value) = atom else { return false };
+        cycles.carrier(func, value).is_some_and(|outer| cycles.encloses(outer, self.plan.lp.cycle))
     }
 
     fn require(&mut self, goals: Vec<Poly>, block: Block) -> Option<()> {

@@ -46,19 +46,20 @@ fn run(func: &mut Function, cx: &mut PassContext) {
 
 /// Only a loop that counts can be tested ahead.
 fn may_gain(func: &Function, cycles: &Cycles, cycle: Cycle) -> bool {
-    let ops = || {
-        cycles.blocks(cycle).iter().flat_map(|&block| func.insts(block)).map(|inst| func.op(inst))
-    };
     func.phis(cycles.header(cycle)).next().is_some()
-        && ops().any(|op| matches!(op, Op::Check(..) | Op::Store { .. }))
+        && cycles
+            .insts(func, cycle)
+            .any(|inst| matches!(func.op(inst), Op::Check(..) | Op::Store { .. }))
 }
 
 fn apply(func: &mut Function, cx: &mut PassContext, plan: Plan) {
     let Plan { lp, mut expander, conditions, checks, hoists, promotions, .. } = plan;
-    let fallback = (!conditions.clauses().is_empty()).then(|| lp.copy(func).0);
+    let mut fallback = None;
     let mut ahead = lp.preheader;
     let mut hoists = hoists.into_iter().peekable();
     for (index, clause, width) in Expander::pair_up(conditions.clauses()) {
+        // The copy is made before the first test, while nothing has left the loop.
+        let fallback = *fallback.get_or_insert_with(|| lp.copy(func).0);
         while let Some((_, inst)) = hoists.next_if(|&(after, _)| after <= index) {
             func.move_before(inst, func.terminator(ahead));
         }
@@ -66,7 +67,7 @@ fn apply(func: &mut Function, cx: &mut PassContext, plan: Plan) {
         let mut b = Builder::at_end(func, ahead);
         let holds = expander.test(&mut b, &clause, width);
         let holds = b.freeze(holds);
-        b.branch(holds, next, fallback.unwrap_or(next));
+        b.branch(holds, next, fallback);
         func.set_weights(ahead, &[1, 0]);
         ahead = next;
     }

@@ -18,6 +18,10 @@ const MAX_CLAUSES: usize = 48;
 const CLAUSE_COST: f64 = 2.5;
 /// A copy must save at least this share of the loop's instructions.
 const MIN_SAVING: f64 = 0.04;
+/// The share of the inner loops' gain that one copy of the whole nest must reach: less if it does
+/// all that they do, since it is one copy for several, and more if not.
+const SHARE_IF_COVERING: f64 = 0.7;
+const SHARE_OTHERWISE: f64 = 1.2;
 
 /// How to make the fast copy of a loop.
 pub(super) struct Plan<'k> {
@@ -31,6 +35,16 @@ pub(super) struct Plan<'k> {
     pub(super) promotions: Vec<Promotion>,
     /// The instructions saved for each call of the function, less those spent on tests.
     gain: f64,
+}
+
+impl Plan<'_> {
+    /// Whether this removes every check, and promotes every location, that another plan does.
+    fn covers(&self, other: &Self) -> bool {
+        let is_promoted =
+            |access: Inst| self.promotions.iter().any(|own| own.accesses.contains(&access));
+        other.checks.iter().all(|check| self.checks.contains(check))
+            && other.promotions.iter().all(|promotion| is_promoted(promotion.accesses[0]))
+    }
 }
 
 pub(super) struct Planner<'a, 'k> {
@@ -61,14 +75,8 @@ impl<'k> Planner<'_, 'k> {
             self.kernels.children(lp).flat_map(|child| self.best_plans(child)).collect();
         let inner_gain: f64 = inner.iter().map(|plan| plan.gain).sum();
         let is_better = |own: &Plan| {
-            let covers = |plan: &Plan| {
-                plan.checks.iter().all(|check| own.checks.contains(check))
-                    && plan
-                        .promotions
-                        .iter()
-                        .all(|p| own.promotions.iter().any(|o| o.accesses.contains(&p.accesses[0])))
-            };
-            own.gain >= inner_gain * if inner.iter().all(covers) { 0.7 } else { 1.2 }
+            let covers_all = inner.iter().all(|plan| own.covers(plan));
+            own.gain >= inner_gain * if covers_all { SHARE_IF_COVERING } else { SHARE_OTHERWISE }
         };
         self.plan(lp).filter(is_better).map_or(inner, |own| vec![own])
     }
@@ -149,15 +157,16 @@ impl<'k> Attempt<'_, 'k> {
     /// Follows the first round, removing checks and moving loads in the order in which they run.
     fn walk(&mut self) {
         let (func, kernels, lp) = (self.planner.func, self.planner.kernels, self.plan.lp);
-        let mut is_unseen = true;
+        // Whether nothing so far can have stopped the first round, apart from the loop's own test.
+        let mut is_unhindered = true;
         let mut is_past_test = false;
         for &block in &lp.blocks {
             for inst in func.body(block) {
-                let is_reached = is_unseen && kernels.runs_every_round(lp, block);
+                let is_reached = is_unhindered && kernels.runs_every_round(lp, block);
                 if matches!(func.op(inst), Op::Check(..)) && self.remove_check(inst).is_some() {
                     continue;
                 }
-                is_unseen &= !func.op(inst).is_observable();
+                is_unhindered &= !func.op(inst).is_observable();
                 if let Some((address, _)) = plain_access(func, inst)
                     && is_reached
                     && self.evolution.is_fixed(address)
@@ -173,17 +182,12 @@ impl<'k> Attempt<'_, 'k> {
                 if self.evolution.trips(lp).is_some_and(|trips| trips.exit == edge) {
                     is_past_test = true;
                 } else {
-                    is_unseen &= kernels.cycles.innermost(func.target(edge)) == Some(lp.cycle);
+                    is_unhindered &= kernels.cycles.innermost(func.target(edge)) == Some(lp.cycle);
                 }
             }
         }
-        let loads: Vec<Inst> = self
-            .plan
-            .hoists
-            .iter()
-            .map(|hoist| hoist.1)
-            .filter(|&i| func.op(i).may_read())
-            .collect();
+        let hoisted = self.plan.hoists.iter().map(|&(_, inst)| inst);
+        let loads: Vec<Inst> = hoisted.filter(|&inst| func.op(inst).may_read()).collect();
         for load in loads {
             if self.separate(&[load], false).is_none() {
                 self.stuck.push(load);
