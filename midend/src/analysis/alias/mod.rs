@@ -17,7 +17,7 @@ use jib_ir::{
     Type, Value,
 };
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 pub(crate) use address::gcd;
 pub use address::{Address, Overlap, Term};
@@ -108,7 +108,10 @@ impl<'m> Aliases<'m> {
     }
 
     fn place(&self, func: &Function, address: Address, size: Option<u64>) -> Location {
-        let origins = origins(func, self.module, address.base);
+        let origins = match func.as_int(address.base) {
+            Some(_) if !address.terms.is_empty() => smallvec![Origin::Unknown],
+            _ => origins(func, self.module, address.base),
+        };
         Location { pointer: Rc::new(Pointer { address, origins, is_placed: true }), size }
     }
 
