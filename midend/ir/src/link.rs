@@ -192,7 +192,8 @@ fn merge(kept: &mut SymbolData, lost: &SymbolData) {
     if kept.visibility == Visibility::Default || lost.visibility == Visibility::Hidden {
         kept.visibility = lost.visibility;
     }
-    kept.attributes |= lost.attributes & (Attributes::USED | Attributes::RETURNS_TWICE);
+    kept.attributes |=
+        lost.attributes & (Attributes::USED | Attributes::RETURNS_TWICE | Attributes::NO_BUILTIN);
     if let (SymbolKind::Variable(variable), Some(other)) = (&mut kept.kind, lost.variable()) {
         if (kept.linkage, lost.linkage) == (Linkage::Common, Linkage::Common) {
             variable.size = variable.size.max(other.size);

@@ -239,6 +239,8 @@ bitflags::bitflags! {
         const FRESH_RESULT = 1 << 14;
         /// It is an error if a check remains in it after optimisation.
         const DEMANDS_NO_CHECKS = 1 << 15;
+        /// May be the program's own, though the C library has a function of its name.
+        const NO_BUILTIN = 1 << 16;
         /// A variable that is reached only by name: its address is in no memory, parameter or
         /// integer, and no pass may put it there. Inferred, and not part of the text.
         const PRIVATE_ADDRESS = 1 << 30;

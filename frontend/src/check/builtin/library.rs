@@ -146,6 +146,12 @@ impl<'a> Checker<'a> {
             }
             _ if self.options.no_builtins => {}
             "abort" | "exit" | "_exit" | "_Exit" => symbol.attributes |= Flags::NORETURN,
+            // A program that declares one of these itself may define it, with other results.
+            "rand" | "getchar" | "getc" | "fgetc" | "tolower" | "toupper"
+                if !self.sources.is_in_system_header(symbol.span) =>
+            {
+                symbol.attributes |= Flags::NO_BUILTIN;
+            }
             "printf" => self.notes[id].format = format(false, 0),
             "fprintf" | "sprintf" => self.notes[id].format = format(false, 1),
             "snprintf" => self.notes[id].format = format(false, 2),

@@ -102,11 +102,12 @@ pub(super) const FLAGS: [(Flags, &str); 7] = [
 ];
 
 /// The attributes of functions that are one word in LLVM, with the same meaning.
-pub(super) const ATTRIBUTES: [(Attributes, &str); 7] = [
+pub(super) const ATTRIBUTES: [(Attributes, &str); 8] = [
     (Attributes::ALWAYS_INLINE, "alwaysinline"),
     (Attributes::COLD, "cold"),
     (Attributes::HOT, "hot"),
     (Attributes::INLINE_HINT, "inlinehint"),
+    (Attributes::NO_BUILTIN, "nobuiltin"),
     (Attributes::NO_INLINE, "noinline"),
     (Attributes::NORETURN, "noreturn"),
     (Attributes::RETURNS_TWICE, "returns_twice"),

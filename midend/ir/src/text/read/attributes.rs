@@ -147,7 +147,7 @@ fn is_value_promise(word: &str) -> bool {
 fn is_function_hint(word: &str) -> bool {
     matches!(word,
         "allockind" | "allocsize" | "argmemonly" | "builtin" | "minsize" | "mustprogress"
-        | "nobuiltin" | "nocallback" | "nocreateundeforpoison" | "nofree" | "noimplicitfloat"
+        | "nocallback" | "nocreateundeforpoison" | "nofree" | "noimplicitfloat"
         | "nomerge" | "nonlazybind" | "noprofile" | "norecurse" | "noredzone" | "nosync"
         | "nounwind" | "optdebug" | "optnone" | "optsize" | "speculatable" | "ssp" | "sspreq"
         | "sspstrong" | "uwtable" | "vscale_range" | "writeonly")
