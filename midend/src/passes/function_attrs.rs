@@ -4,8 +4,8 @@
 //! a function's calls to itself are first assumed to do nothing, until the assumption holds.
 
 use jib_ir::{
-    ArgumentSet, Attributes, Def, Effects, Function, Inst, Intrinsic, Module, Op, Reach, Symbol,
-    Type, Value,
+    ArgumentSet, Attributes, Call, Def, Effects, Function, Inst, Intrinsic, Linkage, Module, Op,
+    Reach, Symbol, Type, Use, Value,
 };
 
 use super::Pass;
@@ -47,7 +47,9 @@ impl Summary {
 
     pub(crate) fn record(self, module: &mut Module, symbol: Symbol) {
         let data = &mut module.symbols[symbol];
-        if !data.is_replaceable() && !data.attributes.contains(Attributes::LIBRARY) {
+        // A call of an `inline` definition may go to the external one, which need not be alike.
+        let is_final = !data.is_replaceable() && data.linkage != Linkage::AvailableExternally;
+        if is_final && !data.attributes.contains(Attributes::LIBRARY) {
             data.inferred = Some(self.effects);
             data.attributes |= self.attributes;
         }
@@ -116,7 +118,7 @@ impl Scan<'_> {
 
     fn captures(&self) -> ArgumentSet {
         let func = self.func;
-        let captures = |usage: jib_ir::Use| match (usage.index as usize).checked_sub(1) {
+        let captures = |usage: Use| match (usage.index as usize).checked_sub(1) {
             Some(position) if func.direct_callee(usage.user) == Some(func.symbol()) => {
                 self.own.captures.contains(position)
             }
@@ -143,36 +145,36 @@ impl Scan<'_> {
             Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove, ref args) => {
                 (self.reach(args[1]), self.reach(args[0]))
             }
-            Op::Call(ref call) => {
-                let effects = match self.func.direct_callee(inst) == Some(self.func.symbol()) {
-                    true => self.own,
-                    false => alias::call_effects(self.func, self.module, inst),
-                };
-                let (mut reads, mut writes) = (effects.reads, effects.writes);
-                (reads.arguments, writes.arguments) = Default::default();
-                for (position, (&arg, param)) in
-                    call.args().iter().zip(&call.signature.params).enumerate()
-                {
-                    if param.ty == Type::PTR && !self.func.is_int(arg, 0) {
-                        let is_read = effects.reads.arguments.contains(position)
-                            || param.passing.is_by_value();
-                        let reach = self.reach(arg);
-                        reads = reads | if is_read { reach } else { none };
-                        writes = writes
-                            | if effects.writes.arguments.contains(position) {
-                                reach
-                            } else {
-                                none
-                            };
-                    }
-                }
-                (reads, writes)
-            }
+            Op::Call(ref call) => self.accesses_of_call(inst, call),
             // A call that counts must be neither dropped nor merged with another.
             ref op if op.is_count() => (none, Reach { shared: true, ..none }),
             ref op if op.may_read() || op.may_write() => (Reach::ALL, Reach::ALL),
             _ => (none, none),
         }
+    }
+
+    /// The callee's effects, with what the arguments point to in place of its parameters.
+    fn accesses_of_call(&self, inst: Inst, call: &Call) -> (Reach, Reach) {
+        let effects = match self.func.direct_callee(inst) == Some(self.func.symbol()) {
+            true => self.own,
+            false => alias::call_effects(self.func, self.module, inst),
+        };
+        let (mut reads, mut writes) = (effects.reads, effects.writes);
+        (reads.arguments, writes.arguments) = Default::default();
+        for (position, (&arg, param)) in call.args().iter().zip(&call.signature.params).enumerate()
+        {
+            if param.ty != Type::PTR || self.func.is_int(arg, 0) {
+                continue;
+            }
+            let reach = self.reach(arg);
+            if effects.reads.arguments.contains(position) || param.passing.is_by_value() {
+                reads = reads | reach;
+            }
+            if effects.writes.arguments.contains(position) {
+                writes = writes | reach;
+            }
+        }
+        (reads, writes)
     }
 
     /// What an access through a pointer is to the caller, who cannot see the function's own objects.

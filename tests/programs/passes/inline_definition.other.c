@@ -1,0 +1,6 @@
+extern int calls;
+
+int next(int x) {
+    calls++;
+    return x + 2;
+}
