@@ -9,7 +9,8 @@
 
 use cranelift_entity::SecondaryMap;
 use indexmap::IndexMap;
-use jib_ir::{Attributes, Builder, Function, Inst, Int, Module, Op, Symbol, Value};
+use jib_ir::{Attributes, Block, Builder, Function, Inst, Int, Module, Op, Symbol, Value};
+use rustc_hash::FxHashMap;
 
 use super::table_operand::Table;
 use crate::analysis::cost;
@@ -61,6 +62,7 @@ fn run(module: &mut Module, runner: &mut Runner) {
     runner.edit_functions(module, &callers, |func, cx| {
         let weigh = |site: Site| Some((shares(func, cx, &targets, &site)?, site));
         let plans: Vec<_> = sites(func, cx.module).into_iter().filter_map(weigh).collect();
+        // Last first, because a rewrite gives its call's result a new name.
         for (shares, site) in plans.into_iter().rev() {
             if cx.permit(Event::Other("table calls made switches"), func.loc(site.call)) {
                 rewrite(func, &site, &shares);
@@ -69,6 +71,7 @@ fn run(module: &mut Module, runner: &mut Runner) {
     });
 }
 
+/// The calls through tables, each after those that may compute its index.
 fn sites(func: &Function, module: &Module) -> Vec<Site> {
     let site = |call: Inst| {
         let Op::Call(details) = func.op(call) else { return None };
@@ -87,7 +90,12 @@ fn sites(func: &Function, module: &Module) -> Vec<Site> {
         }
         (1..=MAX_TARGETS).contains(&cases.len()).then_some(Site { call, index, cases })
     };
-    func.all_insts().filter_map(site).collect()
+    let mut sites: Vec<Site> = func.all_insts().filter_map(site).collect();
+    if sites.len() > 1 {
+        let rank: FxHashMap<Block, usize> = func.reverse_postorder().into_iter().zip(0..).collect();
+        sites.sort_by_key(|site| rank.get(&func.block_of(site.call)));
+    }
+    sites
 }
 
 /// How often each function is called relative to the others, if the switch would pay.
