@@ -9,8 +9,8 @@
 //! ```
 //!
 //! All entries of a cycle have one immediate dominator, which becomes the hub's. So every value
-//! stays available wherever it was, and only the phis of the entries need new inputs. An extra
-//! entry that soon reaches the main one is copied instead, which costs nothing at run time.
+//! stays available wherever it was, and only the phis of the entries need new inputs. Where it
+//! is cheap, the way from the extra entries to the main one is [copied](side_entries) instead.
 
 mod flatten;
 mod hub;
