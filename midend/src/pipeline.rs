@@ -40,12 +40,25 @@ static ACROSS_FUNCTIONS: &[&Pass] = &[
     &constraint_elimination::returning_twice::PASS,
     &globals::dead_arguments::PASS,
     &function_attrs::PASS,
+    &inline::recursion::PASS,
     &switches::lookup::PASS,
 ];
 
 /// What the inliner runs on a function that has taken in other bodies.
 pub(crate) static AFTER_INLINING: &[&Pass] =
     &[&sroa::PASS, &instcombine::PASS, &simplify_cfg::PASS];
+
+/// What runs on a function that has taken in one more level of its own recursion. Threading puts
+/// equal calls on one path, where they can be merged.
+pub(crate) static AFTER_RECURSION_LEVEL: &[&Pass] = &[
+    &instcombine::PASS,
+    &simplify_cfg::PASS,
+    &constraint_elimination::CHEAP,
+    &EARLY_THREADING,
+    &gvn::PASS,
+    &instcombine::PASS,
+    &simplify_cfg::PASS,
+];
 
 /// What the inliner runs on each function before its callers judge it.
 pub(crate) static BEFORE_CALLERS: &[&Pass] = &[

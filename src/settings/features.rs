@@ -193,7 +193,9 @@ impl Settings {
                     self.debug_prefixes.add(old, new);
                 }
             }
-            ("inline", None) if !is_on => self.optimizer.disabled.push("inline".into()),
+            ("inline", None) if !is_on => {
+                self.optimizer.disabled.extend(["inline".into(), "inline-recursion".into()])
+            }
             ("math-errno", None) => self.optimizer.sets_no_math_errno = !is_on,
             ("fast-math", None) => self.optimizer.sets_no_math_errno = is_on,
             ("input-charset" | "exec-charset", Some("UTF-8" | "utf-8" | "utf8")) => {}

@@ -85,6 +85,7 @@ pub static PASSES: &[&Pass] = &[
     &gvn::PASS,
     &infer_library::PASS,
     &inline::PASS,
+    &inline::recursion::PASS,
     &inline::specialize::PASS,
     &inline_sqrt::PASS,
     &instcombine::PASS,

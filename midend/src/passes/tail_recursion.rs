@@ -9,7 +9,9 @@
 //! One associative operation may stand between the call and the return. A checked one never does,
 //! as its check is in the way: regrouping would change which operation overflows.
 
-use jib_ir::{BinOp, Block, Builder, Edge, Function, Inst, Op, ParamFacts, Passing, Value, Values};
+use jib_ir::{
+    BinOp, Block, Builder, Edge, Function, Inst, Intrinsic, Op, ParamFacts, Value, Values,
+};
 
 use crate::transform::{remove_orphans, remove_trivial_phis};
 use crate::{Event, Pass, PassContext};
@@ -100,12 +102,12 @@ fn may_reuse_frame(func: &Function, cx: &PassContext) -> bool {
         // mostly passed on anyway.
         Op::Alloca { .. } => func.use_count(inst.value()) > 0,
         Op::Intrinsic(which, _) => {
-            matches!(which, jib_ir::Intrinsic::FrameAddress | jib_ir::Intrinsic::ReturnAddress)
+            matches!(which, Intrinsic::FrameAddress | Intrinsic::ReturnAddress)
         }
         _ => false,
     };
     signature.variadic_after.is_none()
-        && !signature.params.iter().any(|param| matches!(param.passing, Passing::ByValue { .. }))
+        && !signature.params.iter().any(|param| param.passing.is_by_value())
         && !cx.module.symbols[func.symbol()].is_replaceable()
         && !func.all_insts().any(is_own_frame)
 }

@@ -12,7 +12,7 @@
 use std::cmp::Reverse;
 
 use jib_ir::{
-    Builder, Const, Counted, Function, Inst, Int, IntPred, Linkage, Module, Op, Symbol, Type, Value,
+    Builder, Const, Counted, Function, Inst, Int, Linkage, Module, Op, Symbol, Type, Value,
 };
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
@@ -174,18 +174,9 @@ pub(super) fn specialize(
         }
         count -= hits;
         let constant = func.constant(ty, constant);
-        branch_on_operand(func, site, constant, [hits, count]);
+        let test = Variants::behind_test(func, site.inst(), site.operand(), constant);
+        func.set_weights(test, &[hits, count]);
     }
-}
-
-fn branch_on_operand(func: &mut Function, site: Site, constant: Value, weights: [u64; 2]) {
-    let operand = func.operands(site.inst())[site.operand()];
-    let variants = Variants::of(func, site.inst());
-    let special = variants.add(func, site.operand(), constant);
-    let mut builder = Builder::at_end(func, variants.head);
-    let is_usual = builder.icmp(IntPred::Eq, operand, constant);
-    builder.branch(is_usual, special, variants.general);
-    func.set_weights(variants.head, &weights);
 }
 
 /// The functions whose addresses the module uses other than to call them.

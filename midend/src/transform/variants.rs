@@ -8,7 +8,7 @@
 //!                       r = phi(r1, r2)
 //! ```
 
-use jib_ir::{Block, CopyMap, Function, Inst, Type, Value};
+use jib_ir::{Block, Builder, CopyMap, Function, Inst, IntPred, Type, Value};
 
 /// An instruction in a block of its own.
 pub struct Variants {
@@ -32,6 +32,19 @@ impl Variants {
             func.set_operand(phi, 0, inst.value());
         }
         Self { head, general, inst, join }
+    }
+
+    /// Adds one variant, which runs if the operand at `index` equals `constant`. The result is the
+    /// block that ends in this test.
+    pub fn behind_test(func: &mut Function, inst: Inst, index: usize, constant: Value) -> Block {
+        let operand = func.operands(inst)[index];
+        let variants = Self::of(func, inst);
+        let special = variants.add(func, index, constant);
+        let mut builder = Builder::at_end(func, variants.head);
+        builder.loc = builder.func.loc(inst);
+        let is_equal = builder.icmp(IntPred::Eq, operand, constant);
+        builder.branch(is_equal, special, variants.general);
+        variants.head
     }
 
     /// Adds a block with a copy that reads `constant` for the operand at `index`.

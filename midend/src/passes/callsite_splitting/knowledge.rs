@@ -115,9 +115,7 @@ impl<'a> Way<'a> {
         let (func, block) = (self.func, self.func.target(self.edge));
         let learn = |param: &TestedParam| {
             let nothing = Knowledge { position: param.position, ..Knowledge::default() };
-            let Some(&argument) = func.operands(call).get(1 + param.position) else {
-                return nothing;
-            };
+            let argument = func.operands(call)[1 + param.position];
             // On a back edge, tests of a value from the block itself are about the round before.
             if func.def_block(argument) == Some(block)
                 && !func.as_op(argument).is_some_and(Op::is_phi)
@@ -165,11 +163,8 @@ impl<'a> Way<'a> {
             return Knowledge { is_unequal: false, is_from_test: true, ..known };
         }
         known.is_nonnull = ty == Type::PTR && !range.contains(Int::new(64, 0));
-        let fitting = param
-            .tests
-            .iter()
-            .filter(|test| test.cast.is_some() || test.constant.width() == ty.bits());
-        let outcomes: Vec<Option<bool>> = fitting.map(|test| test.outcome(range)).collect();
+        let outcomes: Vec<Option<bool>> =
+            param.tests.iter().map(|test| test.outcome(range)).collect();
         if !range.is_full() && outcomes.iter().any(Option::is_some) {
             (known.outcomes, known.is_unequal) = (outcomes, false);
         }

@@ -7,8 +7,8 @@ use crate::analysis::Range;
 /// How many instructions a parameter is followed through, and how many uses are looked at.
 const MAX_DEPTH: u32 = 3;
 const MAX_USES: usize = 64;
-/// The outcomes of this many comparisons fit in two words.
-pub(super) const MAX_TESTS: usize = 32;
+/// How many comparisons of one parameter are kept.
+const MAX_TESTS: usize = 32;
 
 /// A parameter that steers its function.
 #[derive(Clone)]
@@ -20,9 +20,9 @@ pub(super) struct TestedParam {
 /// A comparison of a parameter, perhaps resized, with a constant.
 #[derive(Clone, Copy)]
 pub(super) struct Test {
-    pub(super) cast: Option<CastOp>,
-    pub(super) pred: IntPred,
-    pub(super) constant: Int,
+    cast: Option<CastOp>,
+    pred: IntPred,
+    constant: Int,
 }
 
 impl Test {

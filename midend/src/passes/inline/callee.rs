@@ -2,31 +2,30 @@
 
 use std::sync::Arc;
 
-use jib_ir::{Attributes, Function, Intrinsic, Op, ParamFacts, SymbolData};
+use jib_ir::{Attributes, Call, Function, Inst, Intrinsic, Op, ParamFacts, SymbolData};
 
 use super::{early_exit, hot_path};
 use crate::PassContext;
-use crate::analysis::cost;
+use crate::analysis::{cost, loop_headers};
 
 /// The measurements of a body.
 #[derive(Clone)]
 pub(super) struct Callee {
     pub(super) size: u32,
     pub(super) stack_bytes: u64,
-    pub(super) has_loop: bool,
     pub(super) is_recursive: bool,
     /// Whether it reads its own frame, and so must have one.
     pub(super) needs_frame: bool,
     /// Whether its loops have `restrict` pointers, whose promise a copy would lose.
     pub(super) relies_on_restrict: bool,
-    /// A stand-in that returns early where this function does, and else calls it.
-    pub(super) early_exit: Option<Arc<Function>>,
+    /// Its quick or usual part, which calls it for all else.
+    pub(super) stand_in: Option<Arc<Function>>,
 }
 
 impl Callee {
     /// Measures the function that `cx` belongs to.
     pub(super) fn new(func: &Function, cx: &PassContext) -> Self {
-        let measured = Self::measure(func, !cx.cycles(func).is_empty());
+        let measured = Self::measure(func);
         let stand_in = match func.entry_count {
             None => early_exit::extract(func),
             Some(0) => None,
@@ -37,11 +36,11 @@ impl Callee {
                 usual.or_else(|| early_exit::extract_likely(func, &frequencies))
             }
         };
-        Self { early_exit: stand_in.map(Arc::new), ..measured }
+        Self { stand_in: stand_in.map(Arc::new), ..measured }
     }
 
-    /// Measures any function, without looking for an early exit.
-    pub(super) fn measure(func: &Function, has_loop: bool) -> Self {
+    /// Measures any function, without looking for a stand-in.
+    pub(super) fn measure(func: &Function) -> Self {
         let (mut size, mut stack_bytes, mut needs_frame) = (0, 0u64, false);
         for inst in func.all_insts() {
             size += cost::size(func, inst);
@@ -56,17 +55,15 @@ impl Callee {
                 _ => {}
             }
         }
-        let is_recursive = func.find_address(func.symbol()).is_some();
         let has_restrict = func.param_facts.iter().any(|facts| facts.contains(ParamFacts::NOALIAS));
-        let relies_on_restrict = has_loop && has_restrict;
+        let relies_on_restrict = has_restrict && has_loop(func);
         Self {
             size,
             stack_bytes,
-            has_loop,
-            is_recursive,
+            is_recursive: is_recursive(func),
             needs_frame,
             relies_on_restrict,
-            early_exit: None,
+            stand_in: None,
         }
     }
 }
@@ -81,6 +78,26 @@ pub(super) fn may_be_copied(data: &SymbolData) -> bool {
 }
 
 /// Whether a call passes just what a body expects. In old C it need not.
-pub(super) fn fits(call: &jib_ir::Call, body: &Function) -> bool {
+pub(super) fn fits(call: &Call, body: &Function) -> bool {
     call.signature == *body.signature() && call.signature.variadic_after.is_none()
+}
+
+pub(super) fn takes_by_value(func: &Function) -> bool {
+    func.signature().params.iter().any(|param| param.passing.is_by_value())
+}
+
+pub(super) fn has_loop(func: &Function) -> bool {
+    !loop_headers(func, &func.reverse_postorder()).is_empty()
+}
+
+/// Whether a function refers to itself.
+pub(super) fn is_recursive(func: &Function) -> bool {
+    func.find_address(func.symbol()).is_some()
+}
+
+/// A function's direct calls of itself.
+pub(super) fn recursive_calls(func: &Function) -> impl Iterator<Item = Inst> {
+    let uses = func.find_address(func.symbol()).into_iter().flat_map(|address| func.uses(address));
+    uses.filter(|usage| usage.index == 0 && matches!(func.op(usage.user), Op::Call(_)))
+        .map(|usage| usage.user)
 }

@@ -10,9 +10,11 @@
 //! On the slow path the function starts afresh. That is sound because the lifted blocks write
 //! nothing before they leave for it, and a check that has passed passes again.
 
-use jib_ir::{Block, Builder, CopyMap, Edge, Function, Loc, Op, Type, Value};
+use jib_ir::{Block, CopyMap, Edge, Function, Loc, Op, Value};
 use smallvec::SmallVec;
 
+use super::callee::takes_by_value;
+use super::stand_in::{add_slow_path, is_slot};
 use crate::analysis::{Frequencies, cost};
 use crate::transform::weights_of;
 
@@ -37,13 +39,7 @@ pub(super) fn extract_likely(func: &Function, frequencies: &Frequencies) -> Opti
 
 fn stand_in_for(func: &Function, lifted: &Path) -> Function {
     let mut stand_in = Function::new(func.symbol(), func.signature().clone());
-    let params: Vec<Value> = func.params().collect();
-    let slow = stand_in.add_block();
-    let mut build = Builder::at_end(&mut stand_in, slow);
-    build.loc = Loc { inlined: None.into(), ..func.loc(func.terminator(func.entry())) };
-    let callee = build.func.address_of(func.symbol());
-    let result = build.call(callee, func.signature().clone(), &params);
-    build.ret((func.signature().result.ty != Type::Void).then_some(result));
+    let slow = add_slow_path(&mut stand_in, func);
     copy_path(func, &lifted.edges, &mut stand_in, slow);
     stand_in
 }
@@ -102,8 +98,7 @@ struct Path {
 
 /// The cheapest short path from the entry to a return that leaves something out.
 fn quick_path(func: &Function) -> Option<Path> {
-    // An argument that is passed by value would be copied twice.
-    if func.signature().params.iter().any(|param| param.passing.is_by_value()) {
+    if takes_by_value(func) {
         return None;
     }
     let (mut best, mut pending): (Option<Path>, _) = (None, vec![Path::default()]);
@@ -134,7 +129,7 @@ fn survey(func: &Function, block: Block) -> Option<(u32, bool)> {
     let (mut size, mut writes) = (0, false);
     for inst in func.insts(block) {
         size += cost::size(func, inst);
-        let uses_slot = |&operand: &Value| matches!(func.as_op(operand), Some(Op::Alloca { .. }));
+        let uses_slot = |&operand: &Value| is_slot(func, operand);
         match func.op(inst) {
             Op::Phi(inputs) if inputs.len() > 64 => return None,
             op if size > MAX_SIZE || op.operands().iter().any(uses_slot) => return None,

@@ -1,7 +1,7 @@
 //! What would be left of a body, given what a call knows about its arguments.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use jib_ir::{Block, Const, Function, Inst, Int, IntPred, Op, Value, eval};
+use jib_ir::{BinOp, Block, Const, Edge, Function, Inst, Int, IntPred, Op, Type, Value, eval};
 use smallvec::SmallVec;
 
 use crate::analysis::alias::Address;
@@ -26,7 +26,7 @@ impl Known {
         match func.as_const(value) {
             Some(Const::Bits(bits)) if !func.ty(value).is_vector() => Self::Bits(bits),
             Some(Const::Symbol(_)) => Self::Symbol,
-            _ if func.ty(value) != jib_ir::Type::PTR => Self::Nothing,
+            _ if func.ty(value) != Type::PTR => Self::Nothing,
             _ => {
                 let address = Address::of(func, value);
                 let is_slot = matches!(func.as_op(address.base), Some(Op::Alloca { .. }));
@@ -48,10 +48,15 @@ pub(super) struct Estimate {
     pub(super) saving: f64,
 }
 
-/// What makes up for a call becoming direct, for a division by a constant and for a constant bound.
+/// The work saved by a call that becomes direct, by a constant divisor, and by a constant bound or
+/// factor.
 const DIRECT_CALL_SAVING: u32 = 20;
 const DIVISION_SAVING: u32 = 10;
 const BOUND_SAVING: u32 = 1;
+/// The work saved in each round of a loop that gets a bound of at most so many rounds. It can be
+/// unrolled, which takes its counter, its test and its exit's mispredictions away.
+const UNROLLING_SAVING: u32 = 6;
+const FEW_ROUNDS: u128 = 12;
 
 /// Walks a body once, taking only the edges that these arguments allow.
 pub(super) fn estimate(
@@ -81,8 +86,7 @@ pub(super) fn estimate(
                 estimate.size += size;
                 estimate.saving += f64::from(saving) * frequency(block);
             }
-            let is_taken =
-                |edge: &jib_ir::Edge| walk.taken[block].is_none_or(|index| index == edge.index);
+            let is_taken = |edge: &Edge| walk.taken[block].is_none_or(|index| index == edge.index);
             reached.extend(body.edges(block).filter(is_taken).map(|edge| body.target(edge)));
         } else {
             walk.taken[block] = Some(u32::MAX);
@@ -181,12 +185,34 @@ impl Walk<'_> {
             Op::Binary(op, [_, divisor]) if op.is_division() && became_constant(divisor) => {
                 DIVISION_SAVING
             }
-            Op::Check(_, args) | Op::Binary(jib_ir::BinOp::Mul, args)
+            Op::Check(_, args) | Op::Binary(BinOp::Mul, args)
                 if args.into_iter().any(became_constant) =>
             {
                 BOUND_SAVING
             }
+            Op::Icmp(_, [a, b]) if self.ends_short_loop(a, b) || self.ends_short_loop(b, a) => {
+                UNROLLING_SAVING
+            }
             _ => 0,
         }
+    }
+
+    /// Whether `counter` starts a loop as a constant, and `bound` has become a constant near that.
+    fn ends_short_loop(&self, counter: Value, bound: Value) -> bool {
+        let (Some(Op::Phi(inputs)), Some(header), Known::Bits(bound)) =
+            (self.body.as_op(counter), self.body.def_block(counter), self.known[bound])
+        else {
+            return false;
+        };
+        let is_back_edge = |edge: &Edge| edge.from == header || !self.done.contains(edge.from);
+        let (&[first, second], &[a, b]) = (self.body.preds(header), &inputs[..]) else {
+            return false;
+        };
+        let start = match (is_back_edge(&first), is_back_edge(&second)) {
+            (false, true) => a,
+            (true, false) => b,
+            _ => return false,
+        };
+        self.get(start).bits().is_some_and(|it| it.signed().abs_diff(bound.signed()) <= FEW_ROUNDS)
     }
 }

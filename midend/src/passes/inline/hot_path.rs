@@ -11,9 +11,11 @@
 //! As with an [early exit](super::early_exit), the function starts afresh on the slow path. So the
 //! part may be left only while nothing has been written or called; from then on, all comes along.
 
-use jib_ir::{Block, Builder, Edge, Function, Inst, Loc, Op, Type, Value};
+use jib_ir::{Block, Edge, Function, Inst, Op};
 use rustc_hash::FxHashMap;
 
+use super::callee::takes_by_value;
+use super::stand_in::{add_slow_path, is_slot};
 use crate::analysis::{Frequencies, cost};
 
 /// The most that the lifted blocks may cost.
@@ -25,8 +27,7 @@ const CUTS: [f64; 4] = [0.005, 0.05, 0.2, MAX_SLOW_SHARE];
 
 /// The stand-in for a function with a profile, if a small part of it serves most calls.
 pub(super) fn extract(func: &Function, frequencies: &Frequencies) -> Option<Function> {
-    // An argument that is passed by value would be copied twice.
-    if func.signature().params.iter().any(|param| param.passing.is_by_value()) {
+    if takes_by_value(func) {
         return None;
     }
     let is_worthwhile = |exits: &Vec<Edge>| {
@@ -36,12 +37,7 @@ pub(super) fn extract(func: &Function, frequencies: &Frequencies) -> Option<Func
     let exits = CUTS.iter().filter_map(|&cut| exits(func, frequencies, cut)).find(is_worthwhile)?;
 
     let mut stand_in = func.clone();
-    let (params, slow): (Vec<Value>, _) = (func.params().collect(), stand_in.add_block());
-    let mut build = Builder::at_end(&mut stand_in, slow);
-    build.loc = Loc { inlined: None.into(), ..func.loc(func.terminator(func.entry())) };
-    let callee = build.func.address_of(func.symbol());
-    let result = build.call(callee, func.signature().clone(), &params);
-    build.ret((func.signature().result.ty != Type::Void).then_some(result));
+    let slow = add_slow_path(&mut stand_in, func);
     exits.into_iter().for_each(|exit| stand_in.redirect_edge(exit, slow, &[]));
     stand_in.remove_unreachable_blocks();
     for slot in func.insts(func.entry()).filter(|&inst| is_slot(func, inst.value())) {
@@ -77,10 +73,6 @@ fn exits(func: &Function, frequencies: &Frequencies, cut: f64) -> Option<Vec<Edg
     }
     let edges = part.into_iter().flat_map(|block| func.edges(block));
     Some(edges.filter(|&edge| !is_committed.contains_key(&func.target(edge))).collect())
-}
-
-fn is_slot(func: &Function, value: Value) -> bool {
-    matches!(func.as_op(value), Some(Op::Alloca { .. }))
 }
 
 /// Whether running an instruction twice could be told from running it once.

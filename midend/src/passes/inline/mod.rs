@@ -12,14 +12,18 @@
 mod callee;
 mod early_exit;
 mod estimate;
+pub(crate) mod gain;
 mod hot_path;
 mod order;
 mod policy;
+pub(crate) mod recursion;
+mod site;
 pub(crate) mod specialize;
 mod splice;
+mod stand_in;
 
 use cranelift_entity::SecondaryMap;
-use jib_ir::{Function, Linkage, Module, Symbol};
+use jib_ir::{Function, Inst, Linkage, Module, Symbol};
 
 use self::callee::Callee;
 use self::policy::{Plan, Planner};
@@ -29,7 +33,7 @@ use crate::analysis::call_graph::{references, used_outside_code};
 use crate::pipeline::{AFTER_INLINING, BEFORE_CALLERS};
 use crate::{Event, PassContext, Runner};
 
-pub(crate) const PASS: Pass = Pass::module("inline", run).with_thresholds(policy::THRESHOLDS);
+pub(crate) const PASS: Pass = Pass::module("inline", run).with_thresholds(site::THRESHOLDS);
 
 /// Inlining can make a call direct or an argument constant, so a function's calls are judged again.
 const MAX_ROUNDS: usize = 3;
@@ -81,10 +85,9 @@ fn improve(func: &mut Function, cx: &mut PassContext, program: &Program) -> Outc
         if plans.is_empty() {
             break;
         }
-        let own_body = plans.iter().any(|plan| plan.callee == func.symbol()).then(|| func.clone());
         // Last first, so that splitting a block at each call moves each instruction only once.
         for plan in plans.iter().rev() {
-            if inline(func, cx, program, plan, own_body.as_ref()) && !plan.is_partial {
+            if inline(func, cx, program, plan) && !plan.is_partial {
                 absorbed.extend(plan.count.map(|count| (plan.callee, count)));
             }
         }
@@ -95,26 +98,26 @@ fn improve(func: &mut Function, cx: &mut PassContext, program: &Program) -> Outc
     Outcome { callee, summary, old_references, new_references: references(func), absorbed }
 }
 
-fn inline(
+fn inline(func: &mut Function, cx: &mut PassContext, program: &Program, plan: &Plan) -> bool {
+    let body = match plan.is_partial {
+        true => program.callees[plan.callee].as_ref().and_then(|callee| callee.stand_in.as_deref()),
+        false => cx.module.body(plan.callee),
+    };
+    splice_if_permitted(func, cx, plan.call, body.expect("the plan saw it"), plan.is_partial)
+}
+
+fn splice_if_permitted(
     func: &mut Function,
     cx: &mut PassContext,
-    program: &Program,
-    plan: &Plan,
-    own_body: Option<&Function>,
+    call: Inst,
+    body: &Function,
+    is_partial: bool,
 ) -> bool {
-    let (module, call) = (cx.module, plan.call);
-    let whole = module.body(plan.callee).or(own_body).expect("the plan saw the body");
-    let early_exit = match &program.callees[plan.callee] {
-        _ if !plan.is_partial => None,
-        Some(callee) if plan.callee != func.symbol() => callee.early_exit.clone(),
-        _ => early_exit::extract(whole).map(Into::into),
-    };
-    let name = module.symbols.name(plan.callee);
-    let explain =
-        || if plan.is_partial { format!("the early exit of {name}") } else { name.to_owned() };
+    let name = cx.module.symbols.name(body.symbol());
+    let explain = || if is_partial { format!("the early exit of {name}") } else { name.to_owned() };
     let is_permitted = cx.permit_because(Event::Inlined, func.loc(call), explain);
     if is_permitted {
-        splice::splice(func, call, early_exit.as_deref().unwrap_or(whole));
+        splice::splice(func, call, body);
     }
     is_permitted
 }
