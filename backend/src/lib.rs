@@ -15,8 +15,9 @@ mod machine;
 mod placement;
 mod translate;
 
-use jib_ir::{Module, Op};
+use jib_ir::{Function, Module, Op};
 
+use crate::link::Reporter;
 use crate::machine::Machine;
 
 /// The instructions that x86-64 code may use. AArch64 code is always for ARMv8.0, unless `Native`.
@@ -90,10 +91,12 @@ pub fn compile(modules: &[&Module], options: &Options, emit: Emit) -> Result<Vec
 
 /// Whether a module's code needs a definition of `name` from elsewhere.
 pub fn refers_to(module: &Module, name: &str) -> bool {
-    if name == link::REPORTER {
-        let mut functions = module.functions();
-        return functions
-            .any(|func| func.all_insts().any(|inst| matches!(func.op(inst), Op::Check(..))));
+    if let Some(reporter) = Reporter::ALL.into_iter().find(|reporter| reporter.name() == name) {
+        let calls_it = |func: &Function, inst| match *func.op(inst) {
+            Op::Check(_, [operand, _]) => Reporter::of(func.ty(operand).bits()) == reporter,
+            _ => false,
+        };
+        return module.functions().any(|func| func.all_insts().any(|inst| calls_it(func, inst)));
     }
     module.symbols.find(name).is_some_and(|symbol| {
         !module.is_defined(symbol)

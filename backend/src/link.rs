@@ -2,8 +2,30 @@
 
 use jib_ir::{CheckKind, FileId, Module, Symbol};
 
-/// The function of the runtime that reports a failed check.
-pub(crate) const REPORTER: &str = "__jib_check_failed";
+/// A function of the runtime that reports failed checks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reporter {
+    /// Takes the position, two operands and a format.
+    Plain,
+    /// Takes the position, the halves of two 128-bit operands, and a letter with a format.
+    Wide,
+}
+
+impl Reporter {
+    pub(crate) const ALL: [Self; 2] = [Self::Plain, Self::Wide];
+
+    /// The one for operands of this width.
+    pub(crate) fn of(width: u32) -> Self {
+        if width > 64 { Self::Wide } else { Self::Plain }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Plain => "__jib_check_failed",
+            Self::Wide => "__jib_wide_check_failed",
+        }
+    }
+}
 
 /// Something whose address the code needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,7 +45,7 @@ pub(crate) enum Stub {
     Variadic(Symbol),
     /// The same, to the function whose address is at this offset among the stack arguments.
     VariadicPointer(u32),
-    /// To the [`REPORTER`], with the texts that all such checks in a file share.
+    /// To a [`Reporter`], with the format that all such checks in a file share.
     Report { file: Option<FileId>, kind: CheckKind, width: u32 },
 }
 
@@ -37,7 +59,9 @@ impl Target {
                 format!("{}.variadic", module.symbols.name(callee))
             }
             Self::Stub(Stub::VariadicPointer(offset)) => format!("__jib_variadic.{offset}"),
-            Self::Stub(Stub::Report { .. }) => format!("{REPORTER}.stub"),
+            Self::Stub(Stub::Report { width, .. }) => {
+                format!("{}.stub", Reporter::of(width).name())
+            }
         }
     }
 }

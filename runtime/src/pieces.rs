@@ -2,6 +2,7 @@
 
 /// A source file that is compiled into each object that needs it. It includes no header, and what
 /// it exports is weak and hidden, so that one copy serves a whole program or shared library.
+/// The reporters of checks have no state and are local, so objects need not agree on their arguments.
 #[derive(Clone, Copy, Debug)]
 pub struct Piece {
     /// The file's name.
@@ -20,6 +21,12 @@ pub const PIECES: &[Piece] = &[
         name: "check.c",
         source: include_str!("../c/check.c"),
         provides: &["__jib_check_failed"],
+        is_busy: false,
+    },
+    Piece {
+        name: "wide_check.c",
+        source: concat!(include_str!("../c/check.c"), include_str!("../c/wide_check.c")),
+        provides: &["__jib_wide_check_failed"],
         is_busy: false,
     },
     Piece {

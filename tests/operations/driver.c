@@ -9,6 +9,7 @@ extern void (*const cases[])(const void *args, void *result);
 static jmp_buf after_call;
 
 void __jib_check_failed(void) { longjmp(after_call, 1); }
+void __jib_wide_check_failed(void) { longjmp(after_call, 1); }
 
 static int traps(size_t which, const void *args, void *result) {
     if (_setjmp(after_call))

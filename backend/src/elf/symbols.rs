@@ -49,6 +49,15 @@ impl<'a> Writer<'a> {
         id
     }
 
+    /// The entry for a function of the runtime, which may be local to a part that came along.
+    pub(super) fn runtime_function(&mut self, name: &'a str) -> SymbolId {
+        let mut parts = self.modules.iter().enumerate().skip(1);
+        match parts.find_map(|(index, part)| Some((index, part.symbols.find(name)?))) {
+            Some((part, symbol)) => self.symbol(part, symbol),
+            None => self.global(name),
+        }
+    }
+
     /// Says where a symbol is.
     pub(super) fn define(&mut self, module: usize, symbol: Symbol, place: Place, size: u64) {
         self.define_in(module, symbol, SymbolSection::Section(place.section), place.offset, size);

@@ -16,7 +16,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use cranelift_codegen::isa::CallConv;
 use jib_ir::{
-    Arch, BinOp, CheckKind, CheckTest, Inst, Int, Loc, Op, OverflowOp, Scalar, Type, Value,
+    Arch, BinOp, CheckKind, CheckTest, Inst, Int, Loc, Op, OverflowOp, Passing, Scalar, Type, Value,
 };
 use smallvec::smallvec;
 
@@ -35,7 +35,7 @@ impl Translator<'_> {
         let (fails, wrapped) = match kind.test() {
             CheckTest::Fits(OverflowOp::SMul) if self.multiplies_wide(args) => {
                 let (fails, factors) = self.wide_product(inst, args);
-                shown = Some(factors);
+                shown = Some(factors[..].into());
                 (fails, None)
             }
             CheckTest::Holds(pred) => {
@@ -54,8 +54,8 @@ impl Translator<'_> {
         let constants = std::mem::take(&mut self.nearby_constants);
         self.builder.switch_to_block(failure);
         self.mark(|mark| mark.heat = 0.0);
-        let operands = shown.or_else(|| self.failed_operands(kind, args, wrapped));
-        self.report(func.loc(inst), kind, scalar, operands);
+        let operands = shown.unwrap_or_else(|| self.failed_operands(kind, args, wrapped));
+        self.report(func.loc(inst), kind, scalar, &operands);
         self.builder.switch_to_block(rest);
         self.mark(|mark| mark.heat = func.heat(func.block_of(inst)));
         self.nearby_constants = constants;
@@ -154,46 +154,37 @@ impl Translator<'_> {
         self.compare_with(IntCC::Equal, distance, 0)
     }
 
-    /// The operands for the message. The first of a sum or a difference is worked out from the
-    /// result, so that the operation may overwrite it.
+    /// The operands that the message shows. The first of a sum or a difference is worked out from
+    /// the result, so that the operation may overwrite it.
     fn failed_operands(
         &mut self,
         kind: CheckKind,
         [a, b]: [Value; 2],
         wrapped: Option<clif::Value>,
-    ) -> Option<[clif::Value; 2]> {
+    ) -> Parts {
         if matches!(kind, CheckKind::ZeroDivisor | CheckKind::Unreachable | CheckKind::Returned) {
-            return None;
+            return Parts::new();
         }
         let second = self.value(b);
         let first = match (kind, wrapped) {
+            (CheckKind::Neg, _) => return smallvec![second],
             (CheckKind::Add, Some(sum)) => self.ins().isub(sum, second),
             (CheckKind::Sub, Some(difference)) => self.ins().iadd(difference, second),
             _ => self.value(a),
         };
-        Some([first, second])
+        smallvec![first, second]
     }
 
-    fn report(
-        &mut self,
-        loc: Loc,
-        kind: CheckKind,
-        scalar: Scalar,
-        operands: Option<[clif::Value; 2]>,
-    ) {
+    fn report(&mut self, loc: Loc, kind: CheckKind, scalar: Scalar, operands: &[clif::Value]) {
         let mut args: Parts = smallvec![self.int(types::I64, position(loc).into())];
-        match operands {
-            Some(operands) if scalar == Scalar::I128 => {
-                let [first, second] = operands.map(|operand| self.ins().isplit(operand));
-                args.extend([first.0, second.0, first.1, second.1]);
+        for &operand in operands {
+            match scalar.bits() {
+                128 => args.extend(self.words(scalar, Passing::Plain, operand)),
+                _ if self.type_of(operand) == types::I64 => {
+                    args.push(self.ins().iadd_imm_s(operand, 0));
+                }
+                _ => args.push(self.extend(scalar, operand, types::I64, kind.shows_signed())),
             }
-            Some(operands) => {
-                args.extend(operands.map(|operand| match self.type_of(operand).bits() {
-                    64 => self.ins().iadd_imm_s(operand, 0),
-                    _ => self.extend(scalar, operand, types::I64, kind.shows_signed()),
-                }))
-            }
-            None => {}
         }
         let file = loc.is_known().then_some(loc.file);
         let stub = Stub::Report { file, kind, width: scalar.bits() };

@@ -13,6 +13,7 @@ int main(int argc, char **argv) {
     CASE(subtract) return zero - least; // trap subtract: signed integer overflow: 0 - -2147483648 cannot be represented in type 'int'
     CASE(negate) return -least; // trap negate: signed integer overflow: -(-2147483648) cannot be represented in type 'int'
     CASE(multiply) return large * 2; // trap multiply: signed integer overflow: 4611686018427387904 * 2 cannot be represented in type 'long'
+    CASE(wide_negation) return -((__int128)large << 65); // trap wide_negation: signed integer overflow: -(-170141183460469231731687303715884105728) cannot be represented in type '__int128'
     CASE(wide) return (__int128)large * large * 8; // trap wide: signed integer overflow: 21267647932558653966460912964485513216 * 8 cannot be represented in type '__int128'
     CASE(promoted) return narrow * narrow; // trap promoted: signed integer overflow: 65535 * 65535 cannot be represented in type 'int' (narrow unsigned operands are promoted to 'int')
     CASE(increment) most++; // trap increment: signed integer overflow: 2147483647 + 1 cannot be represented in type 'int'
