@@ -5,12 +5,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::compilers::{Build, Compiler, Profile};
-use crate::measure::progress_bar;
-use crate::support::{Run, tool};
+use crate::measure::{progress_bar, succeed};
+use crate::support::tool;
 use crate::workload::Workload;
 
 /// A workload, to be compiled in one way, and the folder for all that comes of it.
@@ -67,7 +67,9 @@ impl<'a> Job<'a> {
     }
 
     pub fn make_objects(&self) -> Result<()> {
-        self.once("compiled", || self.compile_commands()?.iter_mut().try_for_each(succeed))
+        self.once("compiled", || {
+            self.compile_commands()?.iter_mut().try_for_each(|it| succeed(it).map(drop))
+        })
     }
 
     /// Takes a step unless a peer has taken it in an earlier run. `jibc` always starts afresh.
@@ -85,9 +87,7 @@ impl<'a> Job<'a> {
     }
 
     fn link(&self, build: Build) -> Result<()> {
-        let mut command = build.command(&self.folder);
-        command.args(&self.workload.flags).args(&self.workload.sources);
-        succeed(command.args(["-lm", "-o"]).arg(self.folder.join("program")))
+        succeed(&mut build.link(self.workload, &self.workload.sources, &self.folder)).map(drop)
     }
 
     fn train(&self) -> Result<()> {
@@ -105,8 +105,4 @@ impl<'a> Job<'a> {
 pub fn prepare<'a>(jobs: &[&Job<'a>], step: impl Fn(&Job<'a>) -> Result<()> + Sync) -> Result<()> {
     let bar = progress_bar("building", jobs.len());
     jobs.iter().par_bridge().try_for_each(|job| step(job).map(|()| bar.inc(1)))
-}
-
-pub fn succeed(command: &mut Command) -> Result<()> {
-    command.succeed().map(drop).map_err(Error::msg)
 }

@@ -1,11 +1,12 @@
 //! The bytes of machine code in checked `-O2` objects, against clang's, on both targets.
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 
 use crate::Suite;
 use crate::build::{Job, prepare};
 use crate::compilers::{Build, Compiler};
-use crate::support::{Run, Target, tool};
+use crate::measure::succeed;
+use crate::support::{Target, tool};
 use crate::table::{Table, Unit};
 
 const COLUMNS: [(&str, Unit); 6] = [
@@ -40,7 +41,7 @@ fn table(suite: &Suite, group: &str) -> Result<Table> {
 }
 
 fn code_bytes(job: &Job) -> Result<f64> {
-    let listing = tool("size").arg("-A").args(job.objects()).succeed().map_err(Error::msg)?.stdout;
+    let listing = succeed(tool("size").arg("-A").args(job.objects()))?.stdout;
     let code = listing.lines().filter(|line| line.starts_with(".text"));
     Ok(code.filter_map(|line| line.split_whitespace().nth(1)?.parse::<f64>().ok()).sum())
 }

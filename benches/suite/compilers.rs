@@ -5,6 +5,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use crate::support::{Run, Target, find_tool, jibc_path, tool};
+use crate::workload::Workload;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Compiler {
@@ -107,6 +108,13 @@ impl Build {
         }
         command.args(self.effort_flags()).args(self.check_flags()).args(self.profile_flags(folder));
         command.args(self.without.map(|pass| format!("--disable-pass={pass}"))).arg("-w");
+        command
+    }
+
+    /// Builds `program` in `folder` from a workload's sources, or from what was made of them.
+    pub fn link(self, workload: &Workload, sources: &[PathBuf], folder: &Path) -> Command {
+        let mut command = self.command(folder);
+        command.args(&workload.flags).args(sources).args(["-lm", "-o"]).arg(folder.join("program"));
         command
     }
 

@@ -2,7 +2,7 @@
 //! stands and run on the training input, and what its weights predict is set against that.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -13,9 +13,8 @@ use jib_midend::profile::{Profile, counts_for};
 use rayon::prelude::*;
 
 use crate::Suite;
-use crate::build::succeed;
 use crate::compilers::{self, Build, Effort};
-use crate::measure::progress_bar;
+use crate::measure::{progress_bar, succeed};
 use crate::table::{Table, Unit};
 use crate::workload::Workload;
 
@@ -81,12 +80,11 @@ fn samples(workload: &Workload) -> Result<Vec<Sample>> {
 }
 
 /// Leaves the counts of the training input in `folder`.
-fn train(workload: &Workload, folder: &Path, sources: &[impl AsRef<Path>]) -> Result<()> {
+fn train(workload: &Workload, folder: &Path, sources: &[PathBuf]) -> Result<()> {
     let build = Build::JIBC.with_effort(Effort::None).with_profile(compilers::Profile::Generate);
-    let (mut command, program) = (build.command(folder), folder.join("program"));
-    command.args(&workload.flags).args(sources.iter().map(AsRef::as_ref));
-    succeed(command.args(["-lm", "-o"]).arg(&program))?;
-    succeed(Command::new(program).args(&workload.training).current_dir(&workload.folder))
+    succeed(&mut build.link(workload, sources, folder))?;
+    let mut program = Command::new(folder.join("program"));
+    succeed(program.args(&workload.training).current_dir(&workload.folder)).map(drop)
 }
 
 fn compare(module: &Module, profile: &Profile) -> Result<Vec<Sample>> {

@@ -12,8 +12,7 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use crate::Suite;
-use crate::five_passes::succeed;
-use crate::measure::progress_bar;
+use crate::measure::{progress_bar, succeed};
 use crate::support::{jibc, root, tool};
 use crate::table::{Table, Unit};
 use crate::workload::Workload;

@@ -4,14 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Error, Result};
+use anyhow::{Context, Result};
 use jib_ir::{Function, Module, Op, text};
 use jib_midend::analysis::Cycles;
 use jib_midend::{Options, Runner, parse_passes};
 
 use crate::compilers::{Build, Profile};
-use crate::measure::progress_bar;
-use crate::support::{Outcome, Run, jibc, tool};
+use crate::measure::{progress_bar, succeed};
+use crate::support::{Outcome, jibc, tool};
 use crate::table::{Table, Unit};
 use crate::workload::Workload;
 use crate::{Suite, run_time};
@@ -191,8 +191,4 @@ fn llvm_seconds(report: &str) -> Option<f64> {
             .filter(|_| !LEFT_OUT.iter().any(|start| name.trim().starts_with(start)))
     };
     report.lines().filter_map(seconds).reduce(|sum, one| sum + one)
-}
-
-pub fn succeed(command: &mut Command) -> Result<Outcome> {
-    command.succeed().map_err(Error::msg)
 }

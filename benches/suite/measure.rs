@@ -1,4 +1,4 @@
-//! Timing processes.
+//! Running and timing processes.
 
 use std::io::Read;
 use std::process::{Command, Stdio};
@@ -7,6 +7,8 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
+
+use crate::support::{Outcome, Run};
 
 /// What some commands took, their children included.
 #[derive(Clone, Default)]
@@ -76,6 +78,11 @@ fn run(command: &mut Command) -> Result<Sample> {
     let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
     let cpu = seconds(usage.ru_utime) + seconds(usage.ru_stime);
     Ok(Sample { cpu, memory: usage.ru_maxrss as f64 / 1024.0, stdout, ..Sample::default() })
+}
+
+/// Runs a command that is not timed.
+pub fn succeed(command: &mut Command) -> Result<Outcome> {
+    command.succeed().map_err(anyhow::Error::msg)
 }
 
 /// A bar on the terminal that vanishes when it is dropped.

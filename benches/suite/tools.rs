@@ -7,9 +7,8 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::Suite;
-use crate::build::succeed;
 use crate::compilers::{Build, Compiler, Effort, Profile};
-use crate::measure::progress_bar;
+use crate::measure::{progress_bar, succeed};
 use crate::support::{jibc, tool};
 use crate::table::{Table, Unit};
 use crate::workload::Workload;
@@ -66,7 +65,7 @@ fn table(suite: &Suite, workload: &Workload) -> Result<Table> {
 
 /// Builds in one command, and leaves the profile in `folder`.
 fn pgo(workload: &Workload, folder: &Path) -> Command {
-    let build = link(workload, Build::JIBC.with_profile(Profile::Use), folder);
+    let build = Build::JIBC.with_profile(Profile::Use).link(workload, &workload.sources, folder);
     let mut command = jibc();
     command.arg("pgo").args(build.get_args()).arg("--").args(&workload.training);
     in_sequence(workload, &[command])
@@ -74,19 +73,13 @@ fn pgo(workload: &Workload, folder: &Path) -> Command {
 
 /// The same, in the four steps that clang takes.
 fn clang_pgo(workload: &Workload, folder: &Path) -> Command {
+    let clang = Build::JIBC.by(Compiler::Clang);
     let [first, last] = [Profile::Generate, Profile::Use]
-        .map(|step| link(workload, Build::JIBC.by(Compiler::Clang).with_profile(step), folder));
+        .map(|step| clang.with_profile(step).link(workload, &workload.sources, folder));
     let (mut train, mut merge) = (Command::new(folder.join("program")), tool("llvm-profdata-22"));
     train.args(&workload.training);
     merge.arg("merge").arg(folder.join("raw")).arg("-o").arg(folder.join("profile"));
     in_sequence(workload, &[first, train, merge, last])
-}
-
-fn link(workload: &Workload, build: Build, folder: &Path) -> Command {
-    let mut command = build.command(folder);
-    command.args(&workload.flags).args(&workload.sources);
-    command.args(["-lm", "-o"]).arg(folder.join("program"));
-    command
 }
 
 /// One command that runs others in the workload's folder, and hides their progress reports.
