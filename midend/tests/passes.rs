@@ -133,10 +133,7 @@ fn measure(expected: &str, before: &Module, after: &Module) -> Result<String, Fa
             f.direct_callee(*inst).is_some_and(|s| after.symbols.name(s) == name)
         })
     };
-    let is_reducible = |func: &Function| {
-        let cycles = Cycles::new(func);
-        cycles.inner_to_outer().all(|cycle| cycles.is_reducible(cycle))
-    };
+    let is_reducible = |func: &Function| Cycles::new(func).are_all_reducible();
     let verdict = |(func, call): (&Function, Inst)| match func
         .operands(call)
         .last()

@@ -67,7 +67,7 @@ fn the_crates_build_with_jibc_as_cc() {
 
 #[test]
 fn lua_and_zlib_run_on_the_other_target() {
-    let target = Target::ALL.into_iter().find(|&target| target != Target::HOST).unwrap();
+    let target = Target::OTHER;
     for (library, expected) in EXPECTED.iter().filter(|(it, _)| matches!(it.name, "lua" | "zlib")) {
         for level in ["-O0", "-O2"] {
             let mut jibc = target.jibc();

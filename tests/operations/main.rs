@@ -17,7 +17,7 @@ use jib_ir::{
 };
 use support::{Run, Target, root};
 
-/// How many sets of arguments a case gets for each of its lanes to be worth one.
+/// A case gets as many sets of arguments as it takes to try this many lanes.
 const LANES_PER_CASE: usize = 96;
 
 /// The bytes after a result that must stay as `driver.c` set them.

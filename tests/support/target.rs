@@ -19,6 +19,10 @@ impl Target {
     /// The processor of this machine.
     pub const HOST: Self = if cfg!(target_arch = "aarch64") { Self::Aarch64 } else { Self::X86_64 };
 
+    /// The processor that is emulated.
+    pub const OTHER: Self =
+        if cfg!(target_arch = "aarch64") { Self::X86_64 } else { Self::Aarch64 };
+
     /// `x86_64` or `aarch64`.
     pub fn name(self) -> &'static str {
         match self {

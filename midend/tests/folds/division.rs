@@ -1,11 +1,16 @@
 //! The expansion of division by a constant.
 
-use jib_ir::{BinOp, Const, Flags, Int, IntPred, Op, Scalar, Type};
+use jib_ir::{BinOp, Const, Flags, Function, Int, IntPred, Op, Scalar, Type};
 
 use crate::lane::{Case, edge_cases};
 use crate::template::function;
 
 const DIVISIONS: [BinOp; 4] = [BinOp::SDiv, BinOp::UDiv, BinOp::SRem, BinOp::URem];
+
+fn divisions(func: &Function) -> usize {
+    let divides = |op: &Op| matches!(op, Op::Binary(op, _) if op.is_division());
+    func.all_insts().filter(|&inst| divides(func.op(inst))).count()
+}
 
 /// Checks all forms of division by one constant, of dividends that keep only the bits of `mask`.
 fn check(ty: Type, divisor: Int, mask: i128, dividends: &[Int]) {
@@ -24,11 +29,10 @@ fn check(ty: Type, divisor: Int, mask: i128, dividends: &[Int]) {
                 if is_tested { builder.icmp_imm(IntPred::Eq, result, 0) } else { result }
             });
         let case = Case::new(module, "expand-division");
-        let func = case.result();
-        let divides = func
-            .all_insts()
-            .any(|inst| matches!(func.op(inst), Op::Binary(op, _) if op.is_division()));
-        assert!(!divides || ty.bits() > 64, "{op:?} by {divisor:?} is still there");
+        assert!(
+            divisions(case.result()) == 0 || ty.bits() > 64,
+            "{op:?} by {divisor:?} is still there"
+        );
         dividends.iter().for_each(|&dividend| case.compare(&[dividend]));
     }
 }
@@ -87,13 +91,7 @@ fn a_quotient_and_a_remainder_share_one_division() {
             builder.binary(BinOp::Xor, moved, b)
         });
         let case = Case::new(module, "expand-division");
-        let func = case.result();
-        assert_eq!(
-            func.all_insts()
-                .filter(|&inst| matches!(func.op(inst), Op::Binary(op, _) if op.is_division()))
-                .count(),
-            1
-        );
+        assert_eq!(divisions(case.result()), 1);
         for y in edge_cases(8) {
             (0..256).for_each(|x| case.compare(&[Int::new(8, x), y]));
         }
