@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use jib_ir::interp::{Interpreter, Stop};
 use tempfile::TempDir;
 
+use crate::behaviour::{Behaviour, compare, interpret};
 use crate::support::{Run, Target};
 use crate::{csmith, traps};
 
@@ -24,7 +24,6 @@ const STRESS: &[&str] = &[
     "--threshold=spill-scratch-registers=10",
     "--threshold=if-conversion-miss-cost=300",
 ];
-const INTERPRETER_STEPS: u64 = 30_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Kind {
@@ -100,15 +99,6 @@ impl From<String> for Failure {
     }
 }
 
-/// All that a run shows.
-#[derive(Debug, PartialEq)]
-pub struct Behaviour {
-    output: String,
-    complaint: String,
-    /// None for a signal.
-    status: Option<i32>,
-}
-
 pub struct Case {
     pub kind: Kind,
     pub seed: u64,
@@ -139,8 +129,7 @@ impl Case {
     }
 
     pub fn builds(&self) -> Vec<Build> {
-        let (host, other) =
-            (Target::HOST, Target::ALL.into_iter().find(|&target| target != Target::HOST).unwrap());
+        let (host, other) = (Target::HOST, Target::OTHER);
         let build = |name, target, flags, profile| Build { name, target, flags, profile };
         let turn = (self.seed / self.kind.programs_per_file()) as usize;
         let mut builds = vec![
@@ -188,10 +177,7 @@ impl Case {
         let runs = self.runs(INPUTS);
         let Some(expected) = self.expected(&runs)? else { return Ok(Tally::default()) };
         if self.kind == Kind::Traps {
-            let module = self.module()?;
-            for (args, expected) in runs.iter().zip(&expected).step_by(INPUTS as usize) {
-                compare("the interpreter", args, &interpret(&module, args)?, expected)?;
-            }
+            self.check_in_interpreter(&runs, &expected)?;
         }
         for build in self.builds() {
             let witness = |args: &[String]| Some((build, args.to_vec()));
@@ -208,9 +194,30 @@ impl Case {
         }
         let trapped = expected
             .chunks(INPUTS as usize)
-            .filter(|runs| runs.iter().any(|run| run.status.is_none()))
+            .filter(|runs| runs.iter().any(Behaviour::traps))
             .count() as u64;
         Ok(Tally { programs: self.kind.programs_per_file(), trapped })
+    }
+
+    /// The interpreter sees what machine code hides: a stray read that does not fault, and a
+    /// volatile access that is lost, repeated or moved.
+    fn check_in_interpreter(
+        &self,
+        runs: &[Vec<String>],
+        expected: &[Behaviour],
+    ) -> Result<(), String> {
+        let (plain, optimised) = (self.module("-O0")?, self.module("-O2")?);
+        for (args, expected) in runs.iter().zip(expected).step_by(INPUTS as usize / 2) {
+            let (behaviour, accesses) = interpret(&plain, args)?;
+            compare("the interpreter", args, &behaviour, expected)?;
+            if accesses.len() < traps::least_volatile_accesses(behaviour.output()) {
+                return Err(format!("only {} accesses are volatile on {args:?}", accesses.len()));
+            }
+            let after =
+                interpret(&optimised, args).map_err(|error| format!("after -O2, {error}"))?;
+            compare("the interpreter after -O2", args, &after, &(behaviour, accesses))?;
+        }
+        Ok(())
     }
 
     /// What the reference does in each run, unless a program of Csmith's runs for too long.
@@ -229,10 +236,7 @@ impl Case {
             (None, Kind::Csmith) => return Ok(None),
             (None, Kind::Traps) => return Err("the reference does not end".into()),
         };
-        match behaviours
-            .iter()
-            .position(|run| run.status != Some(0) && !run.complaint.contains("runtime error"))
-        {
+        match behaviours.iter().position(|run| !run.succeeds() && !run.traps()) {
             Some(odd) => {
                 Err(format!("the reference ends oddly on {:?}: {:?}", runs[odd], behaviours[odd]))
             }
@@ -245,8 +249,8 @@ impl Case {
         compiler.current_dir(self.folder.path()).args(flags).args(["case.c", "-o", output])
     }
 
-    pub fn module(&self) -> Result<jib_ir::Module, String> {
-        self.compile(Target::HOST.jibc().arg("--emit=ir"), "case.ll").succeed()?;
+    pub fn module(&self, level: &str) -> Result<jib_ir::Module, String> {
+        self.compile(Target::HOST.jibc().args([level, "--emit=ir"]), "case.ll").succeed()?;
         jib_ir::text::read(&std::fs::read_to_string(self.path("case.ll")).unwrap())
             .map_err(|error| error.to_string())
     }
@@ -298,45 +302,6 @@ impl Case {
         limit: Duration,
     ) -> Result<Option<Behaviour>, String> {
         program.args(args).current_dir(self.folder.path());
-        let Some(outcome) = program.outcome_within(limit)? else { return Ok(None) };
-        // The emulator adds its own line about a signal.
-        let complaint = outcome
-            .stderr
-            .lines()
-            .find(|line| line.contains("runtime error"))
-            .unwrap_or_default()
-            .into();
-        Ok(Some(Behaviour { output: outcome.stdout, complaint, status: outcome.status.code() }))
-    }
-}
-
-/// Fails if the run has undefined behaviour.
-pub fn interpret(module: &jib_ir::Module, args: &[String]) -> Result<Behaviour, String> {
-    let mut interpreter = Interpreter::new(module);
-    interpreter.steps_left = INTERPRETER_STEPS;
-    let argv: Vec<&str> = args.iter().map(String::as_str).collect();
-    let (complaint, status) = match interpreter.run_main(&argv) {
-        Stop::Exit(status) => (String::new(), Some(status)),
-        Stop::Trap(message) => (message, None),
-        other => return Err(format!("the interpreter stopped on {args:?}: {other}")),
-    };
-    Ok(Behaviour {
-        output: String::from_utf8_lossy(interpreter.stdout()).into_owned(),
-        complaint,
-        status,
-    })
-}
-
-fn compare(
-    who: &str,
-    args: &[String],
-    actual: &Behaviour,
-    expected: &Behaviour,
-) -> Result<(), String> {
-    match actual == expected {
-        true => Ok(()),
-        false => Err(format!(
-            "{who} disagrees on {args:?}\n  expected {expected:?}\n  got      {actual:?}"
-        )),
+        Ok(program.outcome_within(limit)?.map(Behaviour::of))
     }
 }

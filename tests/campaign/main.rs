@@ -3,6 +3,7 @@
 //!
 //! As a test it runs a fixed slice of seeds. `tests/campaign/run --help` shows how to run more.
 
+mod behaviour;
 mod case;
 mod csmith;
 mod shrink;

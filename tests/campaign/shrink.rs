@@ -3,7 +3,8 @@
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use crate::case::{Behaviour, Build, Case, Failure, Kind, interpret};
+use crate::behaviour::{Behaviour, interpret};
+use crate::case::{Build, Case, Failure, Kind};
 use crate::support::{Run, tool};
 
 /// No generated program has this many rewrites.
@@ -79,7 +80,7 @@ pub fn still_fails(kind: Kind, seed: u64, file: &Path, build: &str, args: Vec<St
     std::fs::copy(file, case.source()).unwrap();
     let build =
         case.builds().into_iter().find(|each| each.name == build).expect("the build exists");
-    let is_defined = case.module().and_then(|module| interpret(&module, &args)).is_ok();
+    let is_defined = case.module("-O0").and_then(|module| interpret(&module, &args)).is_ok();
     let Some(expected) = expected(&case, &args).filter(|_| is_defined) else { return false };
     !case
         .build(build, &[])

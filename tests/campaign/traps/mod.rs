@@ -6,11 +6,14 @@
 
 mod branchy;
 mod expressions;
+mod hazards;
 mod loops;
 
 use std::fmt::Write;
 
 use fastrand::Rng;
+
+pub use hazards::least_volatile_accesses;
 
 /// The element types, each with a pool that the arrays of that type are cut from.
 const TYPES: [&str; 9] =
@@ -23,7 +26,11 @@ const PRELUDE: &str = include_str!("prelude.c");
 pub fn source(seeds: std::ops::Range<u64>) -> String {
     let mut text = PRELUDE.to_owned();
     for (position, seed) in seeds.clone().enumerate() {
-        text += &Generator::new(seed).program(position);
+        let generator = Generator::new(seed);
+        text += &match seed % 3 {
+            2 => generator.hazardous_program(position),
+            _ => generator.program(position),
+        };
     }
     text += "int main(int argc, char **argv) {\n  if (argc != 3) return 2;\n";
     text += "  long which = atol(argv[1]);\n  state = which * 977 + atol(argv[2]);\n";
@@ -163,6 +170,21 @@ impl Generator {
 
     fn pick<T: Clone>(&mut self, options: &[T]) -> T {
         options[self.rng.usize(..options.len())].clone()
+    }
+
+    /// Makes the choices in a template, each of which is written between backquotes, with bars
+    /// between its options. One in `odds` is free, and the others take the first option.
+    fn fill_in(&mut self, template: &str, odds: u32) -> String {
+        let mut text = String::new();
+        for (position, piece) in template.split('`').enumerate() {
+            let options: Vec<&str> = piece.split('|').collect();
+            text += match position % 2 {
+                0 => piece,
+                _ if self.one_in(odds) => self.pick(&options),
+                _ => options[0],
+            };
+        }
+        text
     }
 
     fn fresh(&mut self, stem: &str) -> String {

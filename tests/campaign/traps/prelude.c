@@ -8,6 +8,8 @@ void *calloc(unsigned long, unsigned long);
 struct box { int count; int *data; };
 struct list { int count; short items[] __attribute__((counted_by(count))); };
 
+struct device { int id; volatile int status; volatile unsigned ready : 3, rest : 29; volatile short flags[2]; long total; };
+
 static unsigned long state;
 static int n, m, h, x, extremes, overlaps, table[80], *cell;
 static struct box box;
@@ -51,6 +53,12 @@ POOL(unsigned char, unsigned_char)
 POOL(signed char, signed_char)
 POOL(float, float)
 POOL(double, double)
+
+/* A number at which a counter of 32 or 64 bits, or its distance from another, may wrap. */
+static long brink(void) {
+  static const long brinks[] = { 0, 5, -1, 1l << 31, -(1l << 31), 1l << 32, 1l << 62, 0x7fffffffffffffff };
+  return brinks[below(8)] + (unsigned long)(below(3) ? below(4) : -below(80));
+}
 
 static void choose(void) {
   below(1);

@@ -1,7 +1,7 @@
 //! Memory accesses, checks and intrinsics.
 
 use super::control::{Data, View};
-use super::{Datum, Interpreter, Result, Stop, defined, undefined, word};
+use super::{Datum, Interpreter, Result, Stop, VolatileAccess, defined, undefined, word};
 use crate::{AtomicOp, BinOp, Counted, Flags, Inst, Int, Intrinsic, Loc, Op, Type, Value, eval};
 
 impl Interpreter<'_> {
@@ -18,6 +18,7 @@ impl Interpreter<'_> {
                     self.cells[to + lane] = self.memory.load(from, ty.bits())?;
                 }
                 if volatile {
+                    self.volatile_accesses.push(VolatileAccess::Load(self.cells[to]));
                     self.record("volatile load", &[word(address)]);
                 }
             }
@@ -29,6 +30,7 @@ impl Interpreter<'_> {
                     self.memory.store(to, size, self.cells[first + lane])?;
                 }
                 if volatile {
+                    self.volatile_accesses.push(VolatileAccess::Store(self.cells[first]));
                     self.record("volatile store", &[word(address), self.cells[first]]);
                 }
             }

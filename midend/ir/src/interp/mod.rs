@@ -99,10 +99,21 @@ impl Counts {
     }
 }
 
+/// A volatile access, with the first scalar that it moved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VolatileAccess {
+    /// A read.
+    Load(Datum),
+    /// A write.
+    Store(Datum),
+}
+
 /// One run of a program: its memory, its output and its counts.
 pub struct Interpreter<'m> {
     /// How many more instructions may run.
     pub steps_left: u64,
+    /// The volatile accesses so far, in their order.
+    pub volatile_accesses: Vec<VolatileAccess>,
     module: &'m Module,
     memory: Memory,
     addresses: SecondaryMap<Symbol, u64>,
@@ -122,6 +133,7 @@ impl<'m> Interpreter<'m> {
     pub fn new(module: &'m Module) -> Self {
         let mut machine = Self {
             steps_left: u64::MAX,
+            volatile_accesses: Vec::new(),
             module,
             memory: Memory::default(),
             addresses: SecondaryMap::new(),
