@@ -160,6 +160,7 @@ impl Checker<'_> {
             Some(ty) if self.types.is_complete(ty) && !self.types.is_array(ty) => ty.unqualified(),
             _ => return self.bad_argument(call, operands[0], "a pointer to an object"),
         };
+        self.note_access_through(operands[0]);
         let address = self.reusable(operands[0], &mut setup);
         let object = self.atomic_object(address, ty, call.span);
         let result = self.access_object(access, indirect, object, &operands[1..], &mut setup)?;
@@ -269,6 +270,7 @@ impl Checker<'_> {
         indirect: bool,
         setup: &mut Vec<ExprId>,
     ) -> Option<ExprId> {
+        self.note_access_through(expected);
         let pointer = self.reusable(expected, setup);
         let desired = self.incoming_bits(object, desired, indirect, setup)?;
         let expected = self.incoming_bits(object, pointer, true, setup)?;

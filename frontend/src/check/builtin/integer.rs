@@ -157,6 +157,7 @@ impl Checker<'_> {
         ) {
             return self.bad_argument(call, result, "a pointer to a modifiable integer");
         }
+        self.note_access_through(result);
         let arguments = [self.promote(a), self.promote(b), result];
         Some(self.builtin(Builtin::Overflow(op), &arguments, Type::BOOL, call.span))
     }

@@ -61,6 +61,7 @@ impl Checker<'_> {
             }
             _ => self.load(operand),
         };
+        self.note_access_through(address);
         let ty = self.body[address].ty;
         if self
             .types

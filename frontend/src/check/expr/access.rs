@@ -39,7 +39,7 @@ impl Checker<'_> {
         };
         let text = self.text(member.name);
         let error = match (pointee, arrow) {
-            (Some(record), true) => return Some(self.place(PlaceKind::Deref(value), record, span)),
+            (Some(record), true) => return Some(self.pointed_to(value, record, span)),
             (None, false) if is_record => {
                 return Some(self.place(PlaceKind::Temporary(value), ty, span));
             }
@@ -161,11 +161,7 @@ impl Checker<'_> {
         }
         let start = match base {
             Sequence::Pointer(pointer) => pointer,
-            Sequence::Array(array) => {
-                self.note_address_taken(array);
-                let pointer = self.types.pointer_to(ty);
-                self.node(ExprKind::Address(array), pointer, span)
-            }
+            Sequence::Array(array) => self.address(array, ty, span),
         };
         let base = Sequence::Pointer(self.after(setup, start));
         self.body.places[element].kind = PlaceKind::Element { base, index, length, end_allowed };
@@ -223,6 +219,7 @@ impl Checker<'_> {
             ty,
             span,
         );
+        self.admit_end(place, false);
         if let Some(parameter) = self.parameter_in(base).filter(|_| length.is_some()) {
             self.function.parameter_elements.push((place, parameter));
         }
@@ -306,9 +303,7 @@ impl Checker<'_> {
             (Some(pointee), ExprKind::Address(function)) if self.types.is_function(pointee) => {
                 Operand::Place(function)
             }
-            (Some(pointee), _) => {
-                Operand::Place(self.place(PlaceKind::Deref(pointer), pointee, span))
-            }
+            (Some(pointee), _) => Operand::Place(self.pointed_to(pointer, pointee, span)),
             (None, _) if self.types.is_error(ty) => Operand::Value(pointer),
             (None, _) => Operand::Value(
                 self.fail(span, format!("'*' needs a pointer, not {}", self.quoted(ty))),
@@ -327,7 +322,7 @@ impl Checker<'_> {
                 PlaceKind::Local(local) if self.function.locals[local].is_register => {
                     "cannot take the address of a 'register' variable".to_owned()
                 }
-                _ => return self.address(place, ty, span),
+                _ => return self.address_or_end(place, ty, span),
             },
             Operand::Value(_) => format!(
                 "cannot take the address of a value of type {}, only of an object",
@@ -337,12 +332,30 @@ impl Checker<'_> {
         self.fail(span, message)
     }
 
-    /// The address of `place`, as a pointer to `pointee`.
+    /// The object of type `ty` that `pointer` points to.
+    pub fn pointed_to(&mut self, pointer: ExprId, ty: Type, span: Span) -> PlaceId {
+        self.note_access_through(pointer);
+        self.place(PlaceKind::Deref(pointer), ty, span)
+    }
+
+    /// The address of `place`, as a pointer to `pointee`, in order to access it.
     pub fn address(&mut self, place: PlaceId, pointee: Type, span: Span) -> ExprId {
-        self.allow_end(place);
         self.note_address_taken(place);
         let ty = self.types.pointer_to(pointee);
         self.node(ExprKind::Address(place), ty, span)
+    }
+
+    /// An address that the program asks for, by `&` or by decay. It may be an end pointer.
+    pub fn address_or_end(&mut self, place: PlaceId, pointee: Type, span: Span) -> ExprId {
+        self.admit_end(place, true);
+        self.address(place, pointee, span)
+    }
+
+    /// Takes back the licence to be an end pointer, so that `*&a[N]` is checked like `a[N]`.
+    pub fn note_access_through(&mut self, pointer: ExprId) {
+        if let Some(place) = self.addressed(pointer) {
+            self.admit_end(place, false);
+        }
     }
 
     fn note_address_taken(&mut self, place: PlaceId) {
@@ -353,24 +366,38 @@ impl Checker<'_> {
         }
     }
 
-    /// `&a[N]` is an end pointer, and so is whatever begins where it does, such as `&m[N][0]`.
-    fn allow_end(&mut self, mut place: PlaceId) {
-        loop {
-            place = match &mut self.body.places[place].kind {
-                PlaceKind::Member { base, offset: 0, .. } => *base,
-                PlaceKind::Element { base, index, end_allowed, .. } => {
-                    *end_allowed = true;
-                    match (*base, *index) {
-                        (Sequence::Array(array), index)
-                            if self.body.int_value(index) == Some(0) =>
-                        {
-                            array
-                        }
-                        _ => return,
-                    }
+    /// Says whether `place` may lie at the end of its array, as in `&a[N]`. The same then holds for
+    /// all that begins where it does, as in `&m[N][0]` and `&*m[N]`.
+    pub(super) fn admit_end(&mut self, place: PlaceId, is_allowed: bool) {
+        let mut next = Some(place);
+        while let Some(place) = next {
+            if let PlaceKind::Element { end_allowed, .. } = &mut self.body.places[place].kind {
+                *end_allowed = is_allowed;
+            }
+            next = self.begun_by(place);
+        }
+    }
+
+    /// The place that `place` is derived from, if both are sure to have one address.
+    fn begun_by(&self, place: PlaceId) -> Option<PlaceId> {
+        match self.body[place].kind {
+            PlaceKind::Member { base, offset: 0, .. } => Some(base),
+            PlaceKind::Deref(pointer) => self.addressed(pointer),
+            PlaceKind::Element { base, index, .. } if self.body.int_value(index) == Some(0) => {
+                match base {
+                    Sequence::Array(array) => Some(array),
+                    Sequence::Pointer(pointer) => self.addressed(pointer),
                 }
-                _ => return,
-            };
+            }
+            _ => None,
+        }
+    }
+
+    /// The place whose address `pointer` is. After a cast it is a plain pointer, and there is none.
+    fn addressed(&self, pointer: ExprId) -> Option<PlaceId> {
+        match self.body[pointer].kind {
+            ExprKind::Address(place) => Some(place),
+            _ => None,
         }
     }
 

@@ -221,6 +221,7 @@ impl Checker<'_> {
 
     /// The object of type `ty` at `pointer`, whatever that is declared to point to.
     pub fn object_at(&mut self, pointer: ExprId, ty: Type) -> PlaceId {
+        self.note_access_through(pointer);
         let pointer_type = self.types.pointer_to(ty);
         let pointer = self.convert(pointer, pointer_type);
         self.place(PlaceKind::Deref(pointer), ty, self.body[pointer].span)

@@ -152,11 +152,13 @@ impl Checker<'_> {
         };
         let Place { ty, span, .. } = self.body[place];
         match self.types.kind(ty) {
-            TypeKind::Array(element, _) => self.address(place, element.with(ty.qualifiers()), span),
+            TypeKind::Array(element, _) => {
+                self.address_or_end(place, element.with(ty.qualifiers()), span)
+            }
             TypeKind::Function(_) => self.address(place, ty, span),
             TypeKind::Error => self.invalid(span),
             TypeKind::Void => {
-                let address = self.address(place, ty, span);
+                let address = self.address_or_end(place, ty, span);
                 self.convert(address, Type::VOID)
             }
             _ if !self.types.is_complete(ty) => {
