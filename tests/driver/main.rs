@@ -1,5 +1,6 @@
 //! The `jibc` command as users and their build systems call it.
 
+mod barriers;
 mod browser;
 mod build_systems;
 mod debugging;

@@ -1,12 +1,12 @@
 //! `asm` statements. Only those that compute nothing are understood: each is a barrier to the
-//! optimiser, and no more.
+//! optimiser that is shown its operands, and no more.
 
 use jib_syntax::{Span, ast};
 
 use crate::check::Checker;
 use crate::check::expr::Operand;
-use crate::tree::{Builtin, ExprId, Node, PlaceId, StmtId};
-use crate::types::Type;
+use crate::tree::{Builtin, Expr, ExprId, Node, PlaceId, StmtId};
+use crate::types::{Qualifiers, Type};
 
 impl Checker<'_> {
     pub fn asm(&mut self, asm: &ast::Asm, span: Span) -> StmtId {
@@ -14,7 +14,7 @@ impl Checker<'_> {
         let mut is_understood = self.only_tunes(&template);
         let mut effects = Vec::new();
         let outputs: Vec<_> =
-            asm.outputs.iter().map(|output| self.asm_output(output.value, &mut effects)).collect();
+            asm.outputs.iter().map(|&output| self.asm_output(output, &mut effects)).collect();
         let mut copies = Vec::new();
         for input in &asm.inputs {
             let operand = self.operand(input.value);
@@ -29,11 +29,12 @@ impl Checker<'_> {
                     || self.types.compatible_unqualified(ty, self.body[value].ty);
                 let value = self.convert(value, ty);
                 let value = self.reusable(value, &mut effects);
+                effects.extend(self.show_operand(Operand::Value(value), &constraint));
                 copies.push(self.write(output, value));
             } else {
                 is_understood &=
                     !constraint.contains(|letter: char| letter == '[' || letter.is_ascii_digit());
-                effects.extend(self.effects_of(operand));
+                effects.extend(self.show_operand(operand, &constraint));
             }
         }
         if !is_understood {
@@ -63,19 +64,51 @@ impl Checker<'_> {
     }
 
     /// The place of an output, which can be used again without repeating its effects.
-    fn asm_output(&mut self, expr: ast::ExprId, effects: &mut Vec<ExprId>) -> Option<PlaceId> {
-        let operand = self.operand(expr);
+    fn asm_output(
+        &mut self,
+        output: ast::AsmOperand,
+        effects: &mut Vec<ExprId>,
+    ) -> Option<PlaceId> {
+        let constraint = self.string_text(output.constraint).unwrap_or_default();
+        let operand = self.operand(output.value);
         // An array stands for the memory that the instructions write.
         let is_array = self.types.is_array(self.type_of_operand(operand));
-        let place = match operand {
+        let mut place = match operand {
             Operand::Place(place) if is_array => place,
             _ => self.modifiable(operand, false)?,
         };
-        if !self.body.has_effects(Node::Place(place)) {
-            return Some(place);
+        if self.body.has_effects(Node::Place(place)) {
+            let address = self.address_of(operand, self.body[place].span);
+            let address = self.reusable(address, effects);
+            place = self.object_at(address, self.body[place].ty);
         }
-        let address = self.address_of(operand, self.body[place].span);
-        let address = self.reusable(address, effects);
-        Some(self.object_at(address, self.body[place].ty))
+        if constraint.contains('+') || is_in_memory(&constraint) {
+            effects.extend(self.show_operand(Operand::Place(place), &constraint));
+        }
+        Some(place)
     }
+
+    /// Stores a value, or the address of an operand in memory, in a volatile temporary. The barrier
+    /// then counts as reading what that points to, so a `memset` that wipes a secret stays.
+    fn show_operand(&mut self, operand: Operand, constraint: &str) -> Option<ExprId> {
+        let ty = self.type_of_operand(operand);
+        let is_scalar = self.types.scalar(ty).is_some();
+        let value = match operand {
+            Operand::Place(place)
+                if (is_in_memory(constraint) || !is_scalar) && self.bit_field(place).is_none() =>
+            {
+                self.address_or_end(place, ty, self.body[place].span)
+            }
+            _ if is_scalar => self.load(operand),
+            _ => return self.effects_of(operand),
+        };
+        let Expr { ty, span, .. } = self.body[value];
+        let temporary = self.new_local(None, ty.with(Qualifiers::VOLATILE), span);
+        Some(self.assign_local(temporary, value))
+    }
+}
+
+/// Whether a constraint allows memory and no register.
+fn is_in_memory(constraint: &str) -> bool {
+    constraint.contains(['m', 'o', 'Q']) && !constraint.contains('r')
 }
