@@ -182,6 +182,11 @@ impl<'a> Checker<'a> {
         self.maybe_dead(true, check)
     }
 
+    /// Whether the current expression is of no use unless it is a constant.
+    fn needs_constant(&self) -> bool {
+        self.in_static_initializer || self.scopes.is_file_scope()
+    }
+
     fn text(&self, name: Name) -> &'a str {
         self.names.text(name)
     }

@@ -44,8 +44,9 @@ impl Checker<'_> {
     /// Reports that nothing declares `name`, once for each scope.
     pub fn undeclared(&mut self, name: Identifier, is_called: bool) {
         let text = self.text(name.name);
+        let is_builtin = text.starts_with("__builtin_");
         let message = match is_called {
-            true if text.starts_with("__builtin_") => format!("'{text}' is not supported"),
+            true if is_builtin => format!("'{text}' is not supported"),
             true => format!("call to undeclared function '{text}'"),
             false => format!("use of undeclared identifier '{text}'"),
         };
@@ -62,7 +63,9 @@ impl Checker<'_> {
             }
         };
         let error = match error.help {
-            None if is_called => error.with_note("a function must be declared before it is called"),
+            None if is_called && !is_builtin => {
+                error.with_note("a function must be declared before it is called")
+            }
             _ => error,
         };
         self.report(error);

@@ -83,6 +83,7 @@ fn typedef_names_follow_scopes() {
         ("typedef int t; void f() { enum { t }; t * x; }", "(t Multiply x)"),
         ("typedef int t; void f() { { t t; } for (int t;;); t * x; }", "declaration"),
         ("typedef int t; void g(int t); void f() { t: ; t * x; }", "declaration"),
+        ("typedef int t; void f() { if (sizeof(enum { t })); t * x; }", "declaration"),
         ("void f() { t * x; } typedef int t;", "(t Multiply x)"),
     ] {
         assert_eq!(last_statement(source), expected, "{source}");

@@ -95,6 +95,10 @@ impl Checker<'_> {
     ) -> Option<Operand> {
         let text = match self.text(name.name) {
             "alloca" if self.is_library_function(name) => "__builtin_alloca",
+            // gcc and clang take the length of a literal for a constant.
+            "strlen" if self.needs_constant() && self.is_library_function(name) => {
+                "__builtin_strlen"
+            }
             text if text.starts_with("__") => text,
             _ => return None,
         };

@@ -176,6 +176,10 @@ impl Checker<'_> {
         }
         let from = self.body[operand].ty;
         Some(match (self.evaluate(operand)?, self.format_of(to)) {
+            // As in gcc, a pointer that is widened is taken as signed.
+            (Constant::Int(address), None) if self.types.is_pointer(from) => {
+                Constant::Int(self.types.int_range(to)?.wrap((address as i64).into()))
+            }
             (Constant::Int(value), None) => Constant::Int(self.types.int_range(to)?.wrap(value)),
             (Constant::Int(value), Some(to)) => {
                 Constant::Float(to.round_int(value, self.types.is_signed(from)))

@@ -211,7 +211,7 @@ impl Checker<'_> {
     /// An expression that gives `value` as often as needed, once `setup` has been evaluated.
     /// What must be a constant needs no temporary, and could not be evaluated with one.
     pub fn reusable(&mut self, value: ExprId, setup: &mut Vec<ExprId>) -> ExprId {
-        if self.is_literal(value) || self.in_static_initializer || self.scopes.is_file_scope() {
+        if self.is_literal(value) || self.needs_constant() {
             return value;
         }
         let (local, assignment) = self.save(value);

@@ -135,6 +135,7 @@ impl<S: Sink> Cursor<'_, '_, S> {
         if !self.is_aggregate(part.ty) || self.is_braced_string(part.ty, items) {
             return self.braced_value(part, items, *span);
         }
+        self.choose_member(part, 0);
         let mut path = Path::default();
         path.0.push((part, 0));
         let (mut length, mut has_excess) = (0, false);
@@ -237,17 +238,22 @@ impl<S: Sink> Cursor<'_, '_, S> {
     ) -> Option<Part> {
         let position = self.checker.require_member(record.ty, member)?.into();
         let TypeKind::Record(id) = self.checker.types.kind(record.ty) else { return None };
-        // Giving a union another member discards the one it had.
-        if self.checker.types[id].kind == RecordKind::Union
-            && self.union_members.get(&(record.offset, id)).copied().unwrap_or(0) != position
-        {
-            self.union_members.insert((record.offset, id), position);
-            self.clear(record);
-        }
+        self.choose_member(record, position);
         let part = path.enter(&self.checker.types, record, position)?;
         match self.checker.types[id].fields[position as usize].name {
             Some(_) => Some(part),
             None => self.designate_member(path, part, member),
+        }
+    }
+
+    /// Giving a union another member discards the one that it had.
+    fn choose_member(&mut self, aggregate: Part, position: u64) {
+        if let TypeKind::Record(id) = self.checker.types.kind(aggregate.ty)
+            && self.checker.types[id].kind == RecordKind::Union
+            && self.union_members.get(&(aggregate.offset, id)).copied().unwrap_or(0) != position
+        {
+            self.union_members.insert((aggregate.offset, id), position);
+            self.clear(aggregate);
         }
     }
 
@@ -300,6 +306,7 @@ impl<S: Sink> Cursor<'_, '_, S> {
         let mark = self.checker.body.exprs.len();
         let operand = self.checker.operand(expr);
         while self.is_aggregate(part.ty) && !self.initializes_whole(part.ty, operand) {
+            self.choose_member(part, 0);
             let Some(inner) = path.enter(&self.checker.types, part, 0) else {
                 path.0.pop();
                 return self.warn_of_excess(part.ty, value);

@@ -101,7 +101,7 @@ impl Checker<'_> {
             return Operand::Value(self.invalid(span));
         }
         let initializer = Init::Written(ast::Initializer::List(list));
-        if (self.scopes.is_file_scope() || self.in_static_initializer) && self.dead_depth == 0 {
+        if self.needs_constant() && self.dead_depth == 0 {
             let (ty, data) = self.static_initializer(ty, initializer);
             let symbol = self.new_literal(ty, span, Data::default());
             self.set_data(symbol, data);

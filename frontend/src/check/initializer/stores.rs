@@ -9,7 +9,7 @@ use super::image::Image;
 use super::{Repeats, Sink, for_each_copy};
 use crate::check::Checker;
 use crate::limits;
-use crate::tree::{ExprId, ExprKind, Initializer, PlaceKind, Store};
+use crate::tree::{Data, ExprId, ExprKind, Initializer, PlaceKind, Store};
 use crate::types::{Length, Qualifiers, Type};
 
 /// More constants than this are copied from a template: one call in place of a store for each.
@@ -22,17 +22,29 @@ const TEMPLATE_BYTES_PER_CONSTANT: u64 = 32;
 #[derive(Default)]
 pub(super) struct Stores {
     /// By the first bit that they set and the one after the last, with their place in the order.
-    by_extent: BTreeMap<(u64, u64), (u64, Store)>,
+    by_extent: BTreeMap<(u64, u64), (u64, Step)>,
+    /// The start and the end, in bits, of each outermost record or array that a store copies whole.
+    copies: BTreeMap<u64, u64>,
     count: u64,
     repeated: u64,
     /// Evaluates the values that range designators repeat, before any store.
     setup: Vec<ExprId>,
 }
 
+enum Step {
+    Store(Store),
+    /// Clears these bytes of an earlier copy, as the braces in `{.a = other, .a.part = {1}}` do.
+    Erase(Range<u64>),
+}
+
 impl Sink for Stores {
     fn clear(&mut self, bytes: Range<u64>) {
         let (start, end) = (bytes.start.saturating_mul(8), bytes.end.saturating_mul(8));
         self.by_extent.extract_if((start, 0)..(end, 0), |&(_, last), _| last <= end).for_each(drop);
+        self.copies.extract_if(start..end, |_, last| *last <= end).for_each(drop);
+        if start < end && self.is_within_copy(start) {
+            self.add(start..end, Step::Erase(bytes));
+        }
     }
 
     fn put(
@@ -58,7 +70,8 @@ impl Sink for Stores {
             self.repeated += repeats.iter().map(|&(count, _)| count).product::<u64>();
             if self.repeated > limits::REPEATED_STORES {
                 return Err(format!(
-                    "range designators set more than the limit of {} elements of an automatic object",
+                    "range designators set more than the limit of {} elements \
+                     of an automatic object",
                     limits::REPEATED_STORES
                 ));
             }
@@ -66,22 +79,36 @@ impl Sink for Stores {
                 value = checker.reusable(value, &mut self.setup);
             }
         }
+        let is_copy = !checker.types.is_scalar(node.ty) && width > 0;
         for_each_copy(repeats, store.offset, &mut |offset| {
             let start = offset * 8 + shift;
-            self.by_extent
-                .insert((start, start + width), (self.count, Store { offset, value, ..store }));
-            self.count += 1;
+            if is_copy {
+                self.clear(offset..offset + width / 8);
+                if !self.is_within_copy(start) {
+                    self.copies.insert(start, start + width);
+                }
+            }
+            self.add(start..start + width, Step::Store(Store { offset, value, ..store }));
         });
         Ok(())
     }
 }
 
 impl Stores {
+    fn add(&mut self, bits: Range<u64>, step: Step) {
+        self.by_extent.insert((bits.start, bits.end), (self.count, step));
+        self.count += 1;
+    }
+
+    fn is_within_copy(&self, bit: u64) -> bool {
+        self.copies.range(..=bit).next_back().is_some_and(|(_, &end)| bit < end)
+    }
+
     pub fn finish(self, checker: &mut Checker, ty: Type, span: Span) -> Initializer {
         let size = checker.types.size(ty).unwrap_or(0);
         let (mut covered, mut has_gaps, mut has_overlaps) = (0, false, false);
-        for (&(start, end), (_, store)) in &self.by_extent {
-            has_gaps |= start > covered || store.bits.is_some();
+        for (&(start, end), (_, step)) in &self.by_extent {
+            has_gaps |= start > covered || matches!(step, Step::Store(Store { bits: Some(_), .. }));
             has_overlaps |= start < covered;
             covered = covered.max(end);
         }
@@ -92,7 +119,14 @@ impl Stores {
         has_gaps |= covered.div_ceil(8) < size;
         let mut ordered: Vec<_> = self.by_extent.into_values().collect();
         ordered.sort_unstable_by_key(|&(order, _)| order);
-        let mut ordered: Vec<_> = ordered.into_iter().map(|(_, store)| store).collect();
+        let as_store = |(_, step)| match step {
+            Step::Store(store) => store,
+            Step::Erase(bytes) => {
+                let zeros = Data { size: bytes.end - bytes.start, ..Data::default() };
+                copy_of(checker, zeros, bytes.start, span)
+            }
+        };
+        let mut ordered: Vec<_> = ordered.into_iter().map(as_store).collect();
         if !has_overlaps {
             if has_gaps {
                 ordered.retain(|store| checker.body.int_value(store.value) != Some(0));
@@ -118,13 +152,17 @@ fn gather_constants(checker: &mut Checker, stores: &mut Vec<Store>, span: Span) 
     stores.retain(|&store| {
         !checker.is_literal(store.value) || image.put(checker, store, &[]).is_err()
     });
-    let mut data = image.into_data();
-    data.read_only = true;
+    let data = image.into_data();
     let size = data.size;
-    let ty = checker.types.array_of(Type::CHAR.with(Qualifiers::CONST), Length::Fixed(size));
-    let template = checker.new_literal(ty, span, data);
+    stores.insert(0, copy_of(checker, data, 0, span));
+    size
+}
+
+/// A store that copies `data` to `offset`.
+fn copy_of(checker: &mut Checker, data: Data, offset: u64, span: Span) -> Store {
+    let ty = checker.types.array_of(Type::CHAR.with(Qualifiers::CONST), Length::Fixed(data.size));
+    let template = checker.new_literal(ty, span, Data { read_only: true, ..data });
     checker.symbols[template].alignment = Some(16);
     let template = checker.place(PlaceKind::Symbol(template), ty, span);
-    stores.insert(0, Store { offset: 0, bits: None, value: checker.read(template) });
-    size
+    Store { offset, bits: None, value: checker.read(template) }
 }

@@ -76,16 +76,17 @@ impl Checker<'_> {
             Syntax::Block(ref statements) => self.scoped(span, |checker, out| {
                 statements.iter().for_each(|&statement| checker.statement(statement, out));
             }),
-            Syntax::If { ref branches, otherwise } => self.if_chain(branches, otherwise, span),
-            Syntax::Switch { value, body } => self.switch(value, body, span),
-            Syntax::While { condition, body } => self.iteration(
-                LoopSyntax { condition: Some(condition), step: None, body, test_first: true },
-                span,
-            ),
-            Syntax::DoWhile { body, condition } => self.iteration(
-                LoopSyntax { condition: Some(condition), step: None, body, test_first: false },
-                span,
-            ),
+            Syntax::If { ref branches, otherwise } => {
+                self.with_own_names(|checker| checker.if_chain(branches, otherwise, span))
+            }
+            Syntax::Switch { value, body } => {
+                self.with_own_names(|checker| checker.switch(value, body, span))
+            }
+            Syntax::While { condition, body } | Syntax::DoWhile { body, condition } => {
+                let test_first = matches!(kind, Syntax::While { .. });
+                let parts = LoopSyntax { condition: Some(condition), step: None, body, test_first };
+                self.with_own_names(|checker| checker.iteration(parts, span))
+            }
             Syntax::For { init, condition, step, body } => self.scoped(span, |checker, out| {
                 checker.statement(init, out);
                 out.push(
@@ -135,26 +136,36 @@ impl Checker<'_> {
 
     /// Makes one statement of what `check` appends in a block of its own.
     fn scoped(&mut self, span: Span, check: impl FnOnce(&mut Self, &mut Vec<StmtId>)) -> StmtId {
-        let (outer, guard) = (self.function.scope, self.function.jumps.guard);
+        let outer = self.function.scope;
         self.function.scope = self.body.scopes.push(Scope { parent: Some(outer), span });
-        self.scopes.enter();
-        let mut statements = Vec::new();
-        check(self, &mut statements);
-        self.close_guards(guard, &mut statements);
-        self.scopes.leave();
+        let block = self.with_cleanups(span, check);
         self.function.scope = outer;
-        self.sequence(&statements, span)
+        block
     }
 
     /// The body of a selection or loop, which is a scope for names even without braces.
     fn substatement(&mut self, id: ast::StmtId) -> StmtId {
-        let guard = self.function.jumps.guard;
-        let mut statements = Vec::new();
-        self.scopes.enter();
-        self.statement(id, &mut statements);
+        self.with_cleanups(self.tree[id].span, |checker, out| checker.statement(id, out))
+    }
+
+    /// What `check` appends in a scope of its own, followed by the clean-ups of that scope.
+    fn with_cleanups(
+        &mut self,
+        span: Span,
+        check: impl FnOnce(&mut Self, &mut Vec<StmtId>),
+    ) -> StmtId {
+        let (guard, mut statements) = (self.function.jumps.guard, Vec::new());
+        self.with_own_names(|checker| check(checker, &mut statements));
         self.close_guards(guard, &mut statements);
+        self.sequence(&statements, span)
+    }
+
+    /// Runs `check` in a new scope. Each selection and loop is one (C17 6.8.4p3, 6.8.5p5).
+    fn with_own_names<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        self.scopes.enter();
+        let result = check(self);
         self.scopes.leave();
-        self.sequence(&statements, self.tree[id].span)
+        result
     }
 
     /// Checks an arm of an `if`. One that `is_dead` is dropped, unless it can be jumped into.
@@ -294,10 +305,9 @@ impl Checker<'_> {
             value = checker.last_statement(last, out);
         });
         (self.function.pending_lengths, self.prototype_depth, self.in_static_initializer) = outer;
+        let is_empty = matches!(self.body[block].kind, StmtKind::Block(list) if list.is_empty());
         match value {
-            Some(value) if matches!(self.body[block].kind, StmtKind::Block(list) if list.is_empty()) => {
-                value
-            }
+            Some(value) if is_empty => value,
             _ => self.node(
                 ExprKind::Statement(block, value),
                 value.map_or(Type::VOID, |value| self.body[value].ty),

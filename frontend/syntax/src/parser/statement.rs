@@ -84,10 +84,10 @@ rules!(
         let local_labels =
             keyword(Keyword::Label).ignore_then(names).then_ignore(semicolon("labels"));
         is_keyword.ignore_then(choice((
-            if_statement(),
+            if_statement().scoped(),
             jump(),
-            iteration(),
-            switch.map(|(value, body)| StmtKind::Switch { value, body }),
+            iteration().scoped(),
+            switch.scoped().map(|(value, body)| StmtKind::Switch { value, body }),
             static_assert().map(StmtKind::StaticAssert),
             asm().map(|asm| StmtKind::Asm(Box::new(asm))),
             local_labels.map(|names| StmtKind::LocalLabels(names.into_iter().flatten().collect())),
@@ -122,7 +122,7 @@ rules!(
             .then(expression().operands())
             .then_ignore(semicolon("'do ... while'"));
         choice((
-            keyword(Keyword::For).ignore_then(for_loop().scoped()),
+            keyword(Keyword::For).ignore_then(for_loop()),
             while_loop.map(|(condition, body)| StmtKind::While { condition, body }),
             do_loop.map(|(body, condition)| StmtKind::DoWhile { body, condition }),
         ))
