@@ -55,7 +55,7 @@ pub mod transform;
 mod watch;
 
 pub use context::{PassContext, analyze};
-pub use findings::{Cause, CheckSite, Finding, Origin, Survey, unwanted_checks};
+pub use findings::{Cause, CheckSite, Finding, Origin, Survey, failing_checks, unwanted_checks};
 pub use jib_ir as ir;
 pub use log::{Log, PassStats};
 pub use options::{Options, Threshold, VectorUnit};

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jib_frontend::syntax::{Diagnostic, Severity, Span};
 use jib_ir::{Loc, Module};
-use jib_midend::{Event, Log, Observer, Runner};
+use jib_midend::{Log, Observer, Runner};
 
 use super::Build;
 use super::front::{Origin, point_at};
@@ -39,7 +39,7 @@ impl Build<'_> {
         }
 
         let is_news = |&loc: &Loc| !origins.iter().any(|origin| origin.has_fault_at(module, loc));
-        for loc in failing_checks(&log).into_iter().filter(is_news) {
+        for loc in jib_midend::failing_checks(module, &log).into_iter().filter(is_news) {
             point_at(module, loc, origins, messages, |span| {
                 Diagnostic::warning("failing-check", span, "this fails its check whenever it runs")
             });
@@ -66,16 +66,4 @@ fn unwanted_check(remark: Remark, span: Span) -> Diagnostic {
     let message = format!("'{function}' must be free of checks, but the {subject} remains");
     let notes = notes.iter().map(|note| format!("{}: {}", note.place, note.text)).collect();
     Diagnostic { notes, help, ..Diagnostic::error(span, message).with_caption(reason) }
-}
-
-fn failing_checks(log: &Log) -> Vec<Loc> {
-    let failures = log.remarks.iter().filter(|remark| {
-        // One caller's arguments prove nothing about the function, and may never be passed.
-        matches!(remark.event, Event::CheckAlwaysFails(_)) && remark.loc.inlined.is_none()
-    });
-    let mut places: Vec<Loc> =
-        failures.map(|remark| remark.loc).filter(|loc| loc.is_known()).collect();
-    places.sort();
-    places.dedup();
-    places
 }

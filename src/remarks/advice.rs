@@ -27,7 +27,9 @@ pub(super) fn remedy(finding: &Finding, terms: &Terms) -> Option<String> {
     let limit = terms.operand(1).parse::<u64>().ok();
     let mask = limit.filter(|limit| limit.is_power_of_two()).map(|limit| limit - 1);
     let template = match kind {
-        CheckKind::Index { .. } | CheckKind::EndIndex { .. } => for_index(kind, origin, mask),
+        CheckKind::Index { .. } | CheckKind::EndIndex { .. } => {
+            for_index(kind, origin, mask, terms)
+        }
         CheckKind::Shift { .. } => format!("mask the count, which costs nothing: '$1 & {}'", mask?),
         CheckKind::ZeroDivisor => test_or_promise("$1 != 0", origin),
         CheckKind::Div | CheckKind::Rem => test_or_promise("$2 > 0", origin),
@@ -42,10 +44,11 @@ pub(super) fn remedy(finding: &Finding, terms: &Terms) -> Option<String> {
     Some(terms.fill_code(&template))
 }
 
-fn for_index(kind: CheckKind, origin: Option<Origin>, mask: Option<u64>) -> String {
+fn for_index(kind: CheckKind, origin: Option<Origin>, mask: Option<u64>, terms: &Terms) -> String {
     let may_be_end = matches!(kind, CheckKind::EndIndex { .. });
     let upper = if may_be_end { "$1 <= $2" } else { "$1 < $2" };
-    let range = if kind.shows_signed() { &format!("$1 >= 0 && {upper}") } else { upper };
+    let may_be_negative = kind.shows_signed() && terms.operand(0).parse::<u64>().is_err();
+    let range = if may_be_negative { &format!("$1 >= 0 && {upper}") } else { upper };
     match (origin, mask.filter(|_| !may_be_end)) {
         (Some(Origin::Counter), _) => format!(
             "make the loop's condition imply '{range}', or promise that with '__builtin_assume'"

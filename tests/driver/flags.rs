@@ -158,13 +158,3 @@ fn jibc_describes_itself() {
     assert!(folder.run("jibc man").contains(".TH jibc 1"));
     assert!(folder.run("jibc completions bash >c; bash -n c; cat c").contains("--emit"));
 }
-
-#[test]
-fn a_check_that_always_fails_draws_one_warning() {
-    let source = "int a[4];\nint seen(void) { return a[4]; }\n\
-        int proved(int i) { return i > 3 ? a[i] : 0; }\n\
-        int sometimes(int n, int k) { if (k) n = 0, seen(); int q = 100 / n; return k ? seen() : q; }";
-    let warnings = Folder::with(&[("t.c", source)]).run("jibc -O2 -c t.c 2>&1 | grep warning:");
-    let lines: Vec<_> = warnings.lines().map(|warning| &warning[..6]).collect();
-    assert_eq!(lines, ["t.c:2:", "t.c:3:"], "{warnings}");
-}

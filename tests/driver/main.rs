@@ -6,6 +6,7 @@ mod build_systems;
 mod debugging;
 mod dependencies;
 mod encodings;
+mod failing_checks;
 mod failures;
 mod flags;
 mod folder;

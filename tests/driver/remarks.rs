@@ -48,6 +48,20 @@ fn a_removed_check_names_its_pass_and_quotes_its_facts() {
 }
 
 #[test]
+fn a_note_cites_a_maximum_only_if_the_source_has_one() {
+    let cites_maximum = |function: &str| {
+        let folder = Folder::with(&[("t.c", function)]);
+        folder.run("jibc -O2 -c --remarks t.c 2>&1").contains("this maximum")
+    };
+    assert!(cites_maximum(
+        "int t[9]; int f(int i, int n) { int j = i > n ? i : n; return n > 0 && j < 9 ? t[j] : 0; }"
+    ));
+    assert!(!cites_maximum(
+        "int t[9]; int f(int n, int a[n], int i) { return n > 8 ? 0 : a[i] ^ t[i]; }"
+    ));
+}
+
+#[test]
 fn filters_select_and_combine() {
     let all = sample("");
     let those = |wanted: &dyn Fn(&Value) -> bool| {

@@ -115,7 +115,7 @@ impl Lowering<'_> {
     ) -> (Value, Option<NonZeroU32>) {
         let Number { value: mut length, is_signed: length_is_signed } = self.number(length);
         if length_is_signed {
-            length = self.ir.binary_imm(BinOp::SMax, length, 0);
+            length = self.at_least(length, 0);
         }
         let constant = self.ir.func.as_int(length).map(|length| length.unsigned());
 
@@ -182,7 +182,7 @@ impl Lowering<'_> {
         let bytes = self.ir.binary(BinOp::Sub, end, start);
         let size = self.run_time_size(self.pointee(to));
         // Elements of no size have no distance, and no division may fault on them.
-        let size = self.ir.binary_imm(BinOp::SMax, size, 1);
+        let size = self.at_least(size, 1);
         match self.ir.func.as_int(size).and_then(|size| size.exact_log2()) {
             Some(0) => bytes,
             Some(shift) => {
@@ -225,11 +225,19 @@ impl Lowering<'_> {
         (lengths, scale.saturating_mul(self.types.size(ty).unwrap_or(0)))
     }
 
+    /// The signed maximum. The source spells none, so it has no position that a remark could cite.
+    fn at_least(&mut self, value: Value, minimum: i128) -> Value {
+        let loc = std::mem::take(&mut self.ir.loc);
+        let clamped = self.ir.binary_imm(BinOp::SMax, value, minimum);
+        self.ir.loc = loc;
+        clamped
+    }
+
     fn run_time_length(&mut self, local: LocalId) -> Value {
         let (slot, ty) = (self.slot(local), self.body[local].ty);
         let mut length = self.ir.load(self.ir_type(ty), slot);
         if self.types.is_signed(ty) {
-            length = self.ir.binary_imm(BinOp::SMax, length, 0);
+            length = self.at_least(length, 0);
         }
         self.ir.resize(length, IrType::I64, false)
     }

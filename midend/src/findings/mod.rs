@@ -6,6 +6,7 @@
 
 mod cause;
 mod demands;
+mod failures;
 pub(crate) mod survey;
 
 use indexmap::IndexMap;
@@ -14,6 +15,7 @@ use rustc_hash::FxHashMap;
 
 pub use cause::{Cause, Origin};
 pub use demands::unwanted_checks;
+pub use failures::failing_checks;
 pub use survey::{CheckSite, Survey};
 
 use crate::{Event, Explanation, Log, Remark};

@@ -45,6 +45,10 @@ int cell(int rows, int columns, int grid[rows][columns], int j) {
     return grid[0][j]; // check-removed: 'grid[0]' removed // check-kept: j < columns
 }
 
+int first(int n, int a[n]) {
+    return a[0]; // check-kept: test '0 < n' once
+}
+
 int square(int x) {
     return SQUARE(x); // check-kept: in 'SQUARE(x)' // check-kept: compute in 'long'
 }

@@ -86,6 +86,11 @@ impl Function {
         self.copied_checks.contains(&self.loc(check))
     }
 
+    /// Notes that this whole function is a copy, which takes only some of the original's calls.
+    pub fn note_copied_whole(&mut self) {
+        self.all_insts().collect::<Vec<_>>().into_iter().for_each(|inst| self.note_copy(inst));
+    }
+
     fn note_copy(&mut self, original: Inst) {
         if matches!(self.op(original), Op::Check(..)) {
             self.copied_checks.insert(self.loc(original));

@@ -136,6 +136,7 @@ fn specialize(module: &mut Module, runner: &mut Runner, original: Symbol, plan: 
         copy.replace_uses(param, constant);
     }
     copy.set_symbol(symbol);
+    copy.note_copied_whole();
     module.define(copy);
     for &Site { caller, call, .. } in &plan.calls {
         redirect(module.body_mut(caller).expect("the call is in a body"), call, symbol);
