@@ -1,7 +1,7 @@
 //! `jibc pgo`: instruments, trains and rebuilds.
 
 use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -49,10 +49,11 @@ pub fn execute(build: &BuildFlags, scripts: &[OsString], arguments: &[OsString])
             program.as_os_str(),
         )?;
     } else {
-        let _stand_in = StandIn::install(&instrumented, &program)?;
+        stand_in(&instrumented, &program)?;
         for script in scripts {
             train(Command::new("sh").arg("-c").arg(script), &profile, script)?;
         }
+        cleanup::put_back();
     }
     ensure!(profile.exists(), "the training never ran '{}'", program.display());
 
@@ -72,34 +73,12 @@ fn train(command: &mut Command, profile: &Path, name: &OsStr) -> Result<()> {
     Ok(())
 }
 
-/// The instrumented program, in the place where a training script expects the real one. Afterwards,
-/// whatever was there comes back.
-struct StandIn {
-    path: PathBuf,
-    previous: PathBuf,
-}
-
-impl StandIn {
-    fn install(instrumented: &Path, path: &Path) -> Result<Self> {
-        let failure = || format!("cannot write '{}'", path.display());
-        ensure!(!path.exists() || path.is_file(), "'{}' is no regular file", path.display());
-        let previous = cleanup::directory_in(path.parent().unwrap_or(path))
-            .with_context(failure)?
-            .join("previous");
-        if path.exists() {
-            std::fs::rename(path, &previous).with_context(failure)?;
-        }
-        let stand_in = Self { path: path.into(), previous };
-        output::replace(path, |draft| {
-            std::fs::copy(instrumented, draft).map(drop).with_context(failure)
-        })?;
-        Ok(stand_in)
-    }
-}
-
-impl Drop for StandIn {
-    fn drop(&mut self) {
-        _ = std::fs::rename(&self.previous, &self.path)
-            .or_else(|_| std::fs::remove_file(&self.path));
-    }
+/// Puts the instrumented program where a training script expects the real one, for the time being.
+fn stand_in(instrumented: &Path, path: &Path) -> Result<()> {
+    let failure = || format!("cannot write '{}'", path.display());
+    ensure!(!path.exists() || path.is_file(), "'{}' is no regular file", path.display());
+    cleanup::set_aside(path).with_context(failure)?;
+    output::replace(path, |draft| {
+        std::fs::copy(instrumented, draft).map(drop).with_context(failure)
+    })
 }

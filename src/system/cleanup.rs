@@ -1,5 +1,7 @@
-//! What must be given back however the process ends: temporary directories and make's job slots.
+//! What must be given back however the process ends: files that were set aside, temporary
+//! directories and make's job slots.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
@@ -9,11 +11,26 @@ use signal_hook::iterator::Signals;
 
 #[derive(Default)]
 struct Held {
+    /// It lies in one of the directories, and so must be dropped before them.
+    set_aside: Option<SetAside>,
     directories: Vec<tempfile::TempDir>,
     job_slots: Vec<jobserver::Acquired>,
 }
 
-static HELD: Mutex<Held> = Mutex::new(Held { directories: Vec::new(), job_slots: Vec::new() });
+/// A file that goes back to `path` when this is dropped. If there was none, `path` is cleared.
+struct SetAside {
+    path: PathBuf,
+    kept_at: PathBuf,
+}
+
+impl Drop for SetAside {
+    fn drop(&mut self) {
+        _ = fs::rename(&self.kept_at, &self.path).or_else(|_| fs::remove_file(&self.path));
+    }
+}
+
+static HELD: Mutex<Held> =
+    Mutex::new(Held { set_aside: None, directories: Vec::new(), job_slots: Vec::new() });
 
 fn held() -> MutexGuard<'static, Held> {
     HELD.lock().unwrap_or_else(PoisonError::into_inner)
@@ -38,6 +55,22 @@ pub fn directory_in(parent: &Path) -> std::io::Result<PathBuf> {
     let path = directory.path().into();
     held.directories.push(directory);
     Ok(path)
+}
+
+/// Frees `path` for another file until [`put_back`].
+pub fn set_aside(path: &Path) -> std::io::Result<()> {
+    let kept_at = directory_in(path.parent().unwrap_or(path))?.join("previous");
+    let mut held = held();
+    if path.exists() {
+        fs::rename(path, &kept_at)?;
+    }
+    held.set_aside = Some(SetAside { path: path.into(), kept_at });
+    Ok(())
+}
+
+/// Undoes [`set_aside`].
+pub fn put_back() {
+    held().set_aside = None;
 }
 
 /// Runs `step`, which makes a file in one of the directories, while no signal removes them.

@@ -4,6 +4,9 @@ use std::os::unix::process::ExitStatusExt;
 
 use crate::folder::{Folder, HELLO};
 
+/// Keeps a script alive until `jibc`, which started it, has ended.
+const AWAIT_PARENT: &str = "for i in $(seq 100); do kill -0 $PPID 2>/dev/null && sleep 0.1; done";
+
 #[test]
 fn an_output_never_replaces_an_input() {
     let folder =
@@ -67,11 +70,13 @@ fn a_missing_or_failing_linker_is_named() {
 #[test]
 fn an_interrupt_removes_the_temporary_files() {
     let folder = Folder::with(&[("t.c", HELLO)]);
-    let wait = "for i in $(seq 100); do kill -0 $PPID 2>/dev/null && sleep 0.1; done";
+
     for signal in [libc::SIGINT, libc::SIGTERM] {
         folder.write_script(
             "slow",
-            &format!("for last; do :; done; echo half >\"$last\"; kill -{signal} $PPID; {wait}"),
+            &format!(
+                "for last; do :; done; echo half >\"$last\"; kill -{signal} $PPID; {AWAIT_PARENT}"
+            ),
         );
         let mut jibc = folder.command("env");
         // A shell starts a background job with SIGINT ignored, and `jibc` would respect that.
@@ -79,6 +84,16 @@ fn an_interrupt_removes_the_temporary_files() {
         assert_eq!(jibc.status().unwrap().signal(), Some(signal));
         assert_eq!(folder.entries(), ["slow", "t.c"]);
     }
+}
+
+#[test]
+fn an_interrupted_training_leaves_the_old_program() {
+    let folder = Folder::with(&[("t.c", HELLO), ("app", "old")]);
+    let mut jibc = folder.command("jibc");
+    jibc.args(["pgo", "t.c", "-o", "app", "--train"]).arg(format!("kill $PPID; {AWAIT_PARENT}"));
+    assert_eq!(jibc.output().unwrap().status.signal(), Some(libc::SIGTERM));
+    assert_eq!(folder.entries(), ["app", "t.c"]);
+    assert_eq!(folder.read("app"), "old");
 }
 
 #[test]
