@@ -4,8 +4,8 @@ use std::mem::discriminant;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use jib_frontend::Checks;
 use jib_frontend::syntax::Visibility;
-use jib_frontend::syntax::preprocess::Prelude;
 
 use super::{DEFAULT_PROFILE, Profiling, Settings};
 use crate::messages;
@@ -20,7 +20,6 @@ const TUNING: &[&str] = &[
     "caret-diagnostics",
     "crossjumping",
     "cx-limited-range",
-    "data-sections",
     "debug-types-section",
     "diagnostics-*",
     "dollars-in-identifiers",
@@ -36,7 +35,6 @@ const TUNING: &[&str] = &[
     "gcse*",
     "graphite*",
     "guess-branch-probability",
-    "hosted",
     "ident",
     "if-conversion*",
     "inline*",
@@ -93,7 +91,6 @@ const TUNING: &[&str] = &[
     "whole-program",
     "working-directory",
     "zero-initialized-in-bss",
-    "syntax-only",
 ];
 
 /// Protections and guarantees that Jib lacks. The program is right without them.
@@ -139,8 +136,8 @@ impl Settings {
                 for kind in kinds.unwrap_or("all").split(',') {
                     ensure!(
                         self.frontend.checks.set(kind, is_on),
-                        "there is no check called '{kind}'; there are bounds, parameter-bounds, \
-                         trailing-bounds, overflow, division, shift and unreachable"
+                        "there is no check called '{kind}'; there are {}",
+                        Checks::NAMES
                     );
                 }
             }
@@ -167,20 +164,15 @@ impl Settings {
             ("unsigned-char", None) => self.preprocessor.signed_char = Some(!is_on),
             ("signed-bitfields", None) if is_on => {}
             ("common", None) => self.frontend.common = is_on,
-            ("gnu89-inline", None) => self.frontend.gnu89_inline = is_on,
+            ("gnu89-inline", None) => self.preprocessor.gnu89_inline = is_on,
             (_, None) if !is_on && name.starts_with("builtin") => self.frontend.no_builtins = true,
-            ("freestanding", None) if is_on => {
-                self.frontend.no_builtins = true;
-                let hosted = [
-                    Prelude::Undefine("__STDC_HOSTED__".into()),
-                    Prelude::Define("__STDC_HOSTED__=0".into()),
-                ];
-                self.preprocessor.prelude.splice(..0, hosted);
-            }
+            ("freestanding", None) => self.preprocessor.is_freestanding = is_on,
+            ("hosted", None) => self.preprocessor.is_freestanding = !is_on,
             ("visibility", Some(value)) => {
                 self.frontend.visibility = Some(Visibility::from_name(value).with_context(invalid)?)
             }
-            ("PIC" | "pic" | "PIE" | "pie", None) => {}
+            // The goal and the predefined macros take these from the flags themselves.
+            ("syntax-only" | "PIC" | "pic" | "PIE" | "pie", None) => {}
             ("function-sections", None) => self.backend.function_sections = is_on,
             ("data-sections", None) => self.backend.data_sections = is_on,
             ("preprocessed", None) => self.preprocessor.is_preprocessed = is_on,

@@ -164,6 +164,9 @@ impl Settings {
             self.predefine("_REENTRANT");
             self.inputs.push(Input::LinkerFlag("-pthread".into()));
         }
+        if self.optimizer.sets_no_math_errno {
+            self.predefine("__NO_MATH_ERRNO__");
+        }
         // All code is fit for a shared library, so `-fPIC` changes nothing else.
         let is_for_library =
             flags.features.iter().any(|feature| feature.eq_ignore_ascii_case("pic"));
@@ -171,7 +174,8 @@ impl Settings {
             ["PIC", "pic", "PIE", "pie"].into_iter().take(if is_for_library { 2 } else { 4 });
         names.for_each(|name| self.predefine(&format!("__{name}__=2")));
         self.frontend.standard = self.preprocessor.standard;
-        self.frontend.gnu89_inline |= self.preprocessor.standard == Standard::C89;
+        self.frontend.gnu89_inline = self.preprocessor.has_gnu89_inline();
+        self.frontend.no_builtins |= self.preprocessor.is_freestanding;
         self.frontend.target = jib_frontend::Target {
             architecture: self.preprocessor.architecture,
             char_is_signed: self.preprocessor.char_is_signed(),

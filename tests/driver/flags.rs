@@ -19,6 +19,24 @@ fn macros_are_defined_in_order_and_before_forced_includes() {
 }
 
 #[test]
+fn predefined_macros_follow_the_flags_as_in_gcc() {
+    let macros = "__GNUC_GNU_INLINE__ __GNUC_STDC_INLINE__ __STDC_HOSTED__ __NO_MATH_ERRNO__";
+    let folder = Folder::with(&[("t.c", macros)]);
+    for flags in [
+        "",
+        "-std=gnu89",
+        "-fgnu89-inline",
+        "-ffreestanding",
+        "-ffreestanding -fhosted",
+        "-fno-math-errno",
+    ] {
+        let [ours, theirs] = ["jibc", "gcc"]
+            .map(|compiler| words(&folder.run(&format!("{compiler} {flags} -E -P t.c"))));
+        assert_eq!(ours, theirs, "{flags}");
+    }
+}
+
+#[test]
 fn preprocessed_text_compiles_and_keeps_its_lines() {
     let source = "#include <stdio.h>\n#pragma pack(1)\nstruct s { char c; int i; };\n\
                   int main(int argc, char **argv) {\n    printf(\"%zu\\n\", sizeof(struct s));\n    return 1 / (argc - 1);\n}\n";

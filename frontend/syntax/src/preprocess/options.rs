@@ -98,6 +98,10 @@ pub struct Options {
     pub is_strict: bool,
     /// `-fsigned-char` or `-funsigned-char`; see [`Options::char_is_signed`].
     pub signed_char: Option<bool>,
+    /// `-fgnu89-inline`; see [`Options::has_gnu89_inline`].
+    pub gnu89_inline: bool,
+    /// `-ffreestanding`.
+    pub is_freestanding: bool,
     /// `-D`, `-U` and `-include`, in order.
     pub prelude: Vec<Prelude>,
     /// `-iquote`.
@@ -125,6 +129,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// Whether `inline` means what it did in GNU C before C99.
+    pub fn has_gnu89_inline(&self) -> bool {
+        self.gnu89_inline || self.standard == Standard::C89
+    }
+
     /// Whether plain `char` is signed.
     pub fn char_is_signed(&self) -> bool {
         self.signed_char.unwrap_or(self.architecture == Architecture::X86_64)

@@ -7,7 +7,6 @@
 #define __NO_INLINE__ 1
 
 #define __STDC__ 1
-#define __STDC_HOSTED__ 1
 #define __STDC_UTF_16__ 1
 #define __STDC_UTF_32__ 1
 #define __STDC_NO_COMPLEX__ 1

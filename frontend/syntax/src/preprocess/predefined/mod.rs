@@ -65,14 +65,14 @@ pub(super) fn text(options: &Options) -> String {
     if let Some(version) = standard_version(options.standard) {
         define(format_args!("__STDC_VERSION__"), &version);
     }
-    let is_c89 = options.standard == Standard::C89;
+    define(format_args!("__STDC_HOSTED__"), &u8::from(!options.is_freestanding));
     let flags = [
         ("__STRICT_ANSI__", options.is_strict),
         ("linux", !options.is_strict),
         ("unix", !options.is_strict),
         ("__CHAR_UNSIGNED__", !options.char_is_signed()),
-        ("__GNUC_GNU_INLINE__", is_c89),
-        ("__GNUC_STDC_INLINE__", !is_c89),
+        ("__GNUC_GNU_INLINE__", options.has_gnu89_inline()),
+        ("__GNUC_STDC_INLINE__", !options.has_gnu89_inline()),
     ];
     for (name, _) in flags.into_iter().filter(|&(_, is_set)| is_set) {
         define(format_args!("{name}"), &1);
