@@ -5,6 +5,7 @@
 mod cli;
 mod commands;
 mod compile;
+mod internal_error;
 mod messages;
 mod remarks;
 mod report;
@@ -18,7 +19,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let arguments = std::env::args_os().skip(1).collect();
-    let result = messages::catch_internal_errors(|| commands::dispatch(cli::parse(arguments)?));
+    let result = internal_error::catch(|| commands::dispatch(cli::parse(arguments)?));
     system::cleanup::release_all();
     match result {
         Ok(()) => ExitCode::SUCCESS,

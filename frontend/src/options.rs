@@ -1,5 +1,6 @@
 //! What the front end is told.
 
+use jib_ir::Arch;
 use jib_syntax::Visibility;
 use jib_syntax::preprocess::{Architecture, Standard};
 
@@ -46,6 +47,14 @@ impl Default for Target {
 }
 
 impl Target {
+    /// The processor, as the IR names it.
+    pub fn arch(self) -> Arch {
+        match self.architecture {
+            Architecture::X86_64 => Arch::X86_64,
+            Architecture::Aarch64 => Arch::Aarch64,
+        }
+    }
+
     /// Whether the processor is AArch64.
     pub fn is_aarch64(self) -> bool {
         self.architecture == Architecture::Aarch64

@@ -219,16 +219,21 @@ pub enum RemarkFormat {
     Json,
 }
 
-/// For finding the pass or the rewrite behind a fault.
+const FAULTS: &str = "Finding a fault in the compiler";
+
 #[derive(Args, Clone)]
 pub struct OptimizerFlags {
-    #[arg(long, hide = true, value_delimiter = ',')]
+    /// Skip these passes, also within others
+    #[arg(long, value_name = "PASSES", value_delimiter = ',', help_heading = FAULTS)]
     pub disable_pass: Vec<String>,
-    #[arg(long, hide = true)]
+    /// Change a limit of a pass; 'jibc opt --print-passes' lists them
+    #[arg(long, value_name = "NAME=N", help_heading = FAULTS)]
     pub threshold: Vec<String>,
-    #[arg(long, hide = true)]
+    /// Allow only the first N optional rewrites, and name the last
+    #[arg(long, value_name = "N", help_heading = FAULTS)]
     pub rewrite_limit: Option<u64>,
-    #[arg(long, hide = true)]
+    /// Verify the IR and the analyses after each pass
+    #[arg(long, help_heading = FAULTS)]
     pub verify_each: bool,
 }
 

@@ -10,7 +10,8 @@ use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use flags::{
-    BuildFlags, DependencyFlags, Emit, Flags, Ordered, RemarkFlags, RemarkFormat, RemarkKind,
+    BuildFlags, DependencyFlags, Emit, Flags, OptimizerFlags, Ordered, RemarkFlags, RemarkFormat,
+    RemarkKind,
 };
 pub use tools::{OptFlags, ProfileCommand};
 
@@ -77,7 +78,7 @@ pub enum Command {
     Man,
 }
 
-/// Reads the arguments after the program's name. After `--help` or a usage error, the process ends here.
+/// Reads the arguments after the program's name. `--help` or a usage error ends the process here.
 pub fn parse(arguments: Vec<OsString>) -> Result<Cli> {
     let definition = Cli::command();
     let arguments = rewrite::rewrite(arguments, &definition)?;

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
+use super::OptimizerFlags;
+
 #[derive(Args)]
 #[allow(rustdoc::invalid_html_tags, reason = "the comments are the help, where `<` is text")]
 pub struct OptFlags {
@@ -27,21 +29,11 @@ pub struct OptFlags {
     /// Write each check as one line, and no positions
     #[arg(long)]
     pub brief: bool,
-    /// List the passes and their thresholds
+    /// List the passes and their thresholds, each of which is a flag too
     #[arg(long)]
     pub print_passes: bool,
-    /// Change a threshold; --NAME=N works too
-    #[arg(long, value_name = "NAME=N")]
-    pub threshold: Vec<String>,
-    /// Skip these passes, also within others
-    #[arg(long, value_name = "PASSES", value_delimiter = ',')]
-    pub disable_pass: Vec<String>,
-    /// Allow only the first N optional rewrites, and name the last
-    #[arg(long, value_name = "N")]
-    pub rewrite_limit: Option<u64>,
-    /// Verify the IR and the analyses after each pass
-    #[arg(long)]
-    pub verify_each: bool,
+    #[command(flatten)]
+    pub optimizer: OptimizerFlags,
     /// Write a stand-alone function for each fold of constraint-elimination to FILE
     #[arg(long, value_name = "FILE")]
     pub reproducers: Option<PathBuf>,

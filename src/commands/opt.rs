@@ -2,19 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::io::Read;
-use std::path::Path;
+
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use jib_ir::text::{self, Style};
 use jib_ir::{Module, Symbol};
 use jib_midend::{Log, Observation, Options, PASSES, Runner, VectorUnit};
 
 use crate::cli::OptFlags;
 use crate::messages;
-use crate::settings::parse_threshold;
-use crate::system::{output, threads};
+use crate::settings::{optimizer_options, require_passes};
+use crate::system::{input, output, threads};
 
 pub fn execute(flags: &OptFlags) -> Result<()> {
     if flags.print_passes {
@@ -25,7 +24,7 @@ pub fn execute(flags: &OptFlags) -> Result<()> {
     let passes = jib_midend::parse_passes(&list)
         .map_err(|error| anyhow!("{error}; --print-passes lists them"))?;
     let mut options = options(flags)?;
-    let mut module = read(&flags.input)?;
+    let mut module = input::read_ir(&flags.input, None)?;
     if module.arch == jib_ir::Arch::Aarch64 {
         options.vectors = VectorUnit::Neon;
     }
@@ -83,35 +82,12 @@ impl OptFlags {
 }
 
 fn options(flags: &OptFlags) -> Result<Options> {
-    for name in flags.print_after.iter().chain(&flags.disable_pass) {
-        ensure!(
-            jib_midend::find_pass(name).is_some(),
-            "unknown pass `{name}`; --print-passes lists them"
-        );
-    }
+    require_passes(&flags.print_after)?;
     Ok(Options {
-        disabled: flags.disable_pass.clone(),
-        thresholds: flags.threshold.iter().map(|it| parse_threshold(it)).collect::<Result<_>>()?,
-        rewrite_limit: flags.rewrite_limit,
-        verify_each: flags.verify_each,
         reproducers: flags.reproducers.is_some(),
         time_passes: flags.time_passes,
-        ..Options::default()
+        ..optimizer_options(&flags.optimizer)?
     })
-}
-
-fn read(path: &Path) -> Result<Module> {
-    let mut bytes = Vec::new();
-    let (name, result) = match path.as_os_str() == "-" {
-        true => ("<stdin>".into(), std::io::stdin().read_to_end(&mut bytes)),
-        false => (
-            path.to_string_lossy(),
-            std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
-        ),
-    };
-    result.with_context(|| format!("cannot read '{name}'"))?;
-    ensure!(!bytes.starts_with(b"BC\xc0\xde"), "'{name}' is bitcode; llvm-dis turns it into text");
-    text::read(&String::from_utf8_lossy(&bytes)).map_err(|error| anyhow!("{name}:{error}"))
 }
 
 /// The statistics, the times and the last rewrite, as far as they were asked for.

@@ -23,7 +23,7 @@ pub fn execute(build: &BuildFlags, scripts: &[OsString], arguments: &[OsString])
         "'jibc pgo' builds twice, so it cannot read a source from standard input"
     );
     let program = Path::new(".").join(settings.output.get_or_insert("a.out".into()));
-    compile::check_outputs(&settings)?;
+    settings.check_outputs()?;
     let scratch = cleanup::scratch_directory()?;
     let profile = match &settings.profiling {
         Some(Profiling::Generate(path) | Profiling::Use(path)) => std::path::absolute(path)?,

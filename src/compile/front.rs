@@ -1,18 +1,16 @@
 //! From a source file to a module.
 
-use std::fs::File;
-
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use jib_frontend::supports;
 use jib_frontend::syntax::preprocess::{self, Preprocessed, TextOptions};
-use jib_frontend::syntax::{Diagnostic, SourceFile, SourceMap, Span, WarningPragmas};
+use jib_frontend::syntax::{Diagnostic, SourceMap, Span, WarningPragmas};
 use jib_ir::debug::Compilation;
 use jib_ir::{Loc, Module};
 
 use super::{Build, Job};
 use crate::messages::{Messages, Reported};
 use crate::settings::{Language, Source};
-use crate::system::output;
+use crate::system::{input, output};
 
 /// What later stages need in order to point into a module's source.
 #[derive(Default)]
@@ -52,7 +50,9 @@ pub(super) fn point_at(
 impl Build<'_> {
     pub(super) fn translate(&self, source: &Source, job: &mut Job) -> Result<(Module, Origin)> {
         if source.language == Language::Ir {
-            return Ok((self.read_ir(source)?, Origin::default()));
+            let arch = Some(self.settings.frontend.target.arch());
+            let module = self.timings.stage("reading IR", || input::read_ir(&source.path, arch))?;
+            return Ok((module, Origin::default()));
         }
         let Preprocessed { tokens, names, sources, warning_pragmas, .. } =
             self.preprocess(source, job)?;
@@ -72,7 +72,7 @@ impl Build<'_> {
     }
 
     pub(super) fn preprocess(&self, source: &Source, job: &mut Job) -> Result<Preprocessed> {
-        let (file, options) = (read(source)?, self.options_for(source));
+        let (file, options) = (input::read(&source.path)?, self.options_for(source));
         let mut unit = self
             .timings
             .stage("preprocessing", || preprocess::preprocess(file, &options, supports));
@@ -86,7 +86,7 @@ impl Build<'_> {
         form: TextOptions,
         job: &mut Job,
     ) -> Result<Vec<u8>> {
-        let (file, options) = (read(source)?, self.options_for(source));
+        let (file, options) = (input::read(&source.path)?, self.options_for(source));
         let (text, mut unit) = self.timings.stage("preprocessing", || {
             preprocess::preprocess_to_text(file, &options, supports, form)
         });
@@ -109,7 +109,7 @@ impl Build<'_> {
             &unit.warning_pragmas,
         );
         job.messages.check()?;
-        let mut outputs = vec![self.output_for(source)];
+        let mut outputs = vec![self.settings.output_for(source)];
         if let Some(options) = &self.settings.dependencies {
             let path = options.path(source, self.settings);
             outputs.push(path.clone());
@@ -119,25 +119,4 @@ impl Build<'_> {
             unit.dependencies.iter().filter(|header| !header.is_system).map(|header| &*header.path);
         output::ensure_distinct(outputs, headers.chain([&*source.path]))
     }
-
-    fn read_ir(&self, source: &Source) -> Result<Module> {
-        let file = read(source)?;
-        let text = String::from_utf8_lossy(file.text());
-        let arch = match self.settings.preprocessor.architecture {
-            preprocess::Architecture::X86_64 => jib_ir::Arch::X86_64,
-            preprocess::Architecture::Aarch64 => jib_ir::Arch::Aarch64,
-        };
-        let module = self.timings.stage("reading IR", || jib_ir::text::read_for(&text, arch));
-        module.map_err(|error| anyhow!("{}:{error}", file.path().display()))
-    }
-}
-
-fn read(source: &Source) -> Result<SourceFile> {
-    let file = if source.is_standard_input() {
-        SourceFile::read("<stdin>", std::io::stdin().lock(), 0)
-    } else {
-        File::open(&source.path)
-            .and_then(|file| SourceFile::read(&source.path, &file, file.metadata()?.len()))
-    };
-    file.with_context(|| format!("cannot read '{}'", source.path.display()))
 }

@@ -13,7 +13,7 @@ mod optimize;
 mod profile;
 mod timing;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use jib_backend::Emit;
@@ -24,7 +24,7 @@ use rayon::prelude::*;
 use crate::messages::{self, Messages, Reported};
 use crate::report::Recorder;
 use crate::settings::{Goal, Input, Profiling, Settings, Source};
-use crate::system::{cleanup, linker, output, threads};
+use crate::system::{cleanup, linkage, linker, output, threads};
 pub use dependencies::DependencyOptions;
 use front::Origin;
 pub use profile::read_profile;
@@ -32,8 +32,8 @@ use timing::Timings;
 
 /// Does all that `settings` asks for.
 pub fn build(settings: &Settings) -> Result<()> {
+    settings.check_outputs()?;
     let mut build = Build::new(settings);
-    build.check_outputs()?;
     if let Some(Profiling::Use(path)) = &settings.profiling
         && !matches!(settings.goal, Goal::Dependencies | Goal::Text(_) | Goal::Check)
         && !settings.sources().is_empty()
@@ -50,11 +50,6 @@ pub fn build(settings: &Settings) -> Result<()> {
         messages::print(&build.timings.report());
     }
     result
-}
-
-/// Fails if a build would write over one of its inputs.
-pub fn check_outputs(settings: &Settings) -> Result<()> {
-    Build::new(settings).check_outputs()
 }
 
 /// The module of each source, before any pass.
@@ -92,13 +87,13 @@ impl<'a> Build<'a> {
                 self.generate(self.optimized(source, job)?, Emit::Object)?
             }
         };
-        job.files.push((self.output_for(source), bytes));
+        job.files.push((self.settings.output_for(source), bytes));
         Ok(())
     }
 
     fn program(&self) -> Result<()> {
         self.check_objects()?;
-        let objects = if self.settings.optimizes && !linker::rebinds_names(self.settings) {
+        let objects = if self.settings.optimizes && !linkage::rebinds_names(self.settings) {
             self.whole_program()?.into_iter().collect()
         } else {
             self.for_each_source(|source, job| {
@@ -114,7 +109,7 @@ impl<'a> Build<'a> {
                 output::write_in_place(path, bytes)
                     .with_context(|| format!("cannot write '{}'", path.display()))?;
             }
-            linker::link(self.settings, &paths, self.program_path())
+            linker::link(self.settings, &paths, self.settings.program_path())
         })
     }
 
@@ -139,7 +134,7 @@ impl<'a> Build<'a> {
             let is_whole =
                 self.settings.goal == Goal::Program || program.symbols.find("main").is_some();
             if let Some(is_named_outside) =
-                linker::outside_names(self.settings).filter(|_| is_whole)
+                linkage::outside_names(self.settings).filter(|_| is_whole)
             {
                 program.internalize(is_named_outside);
             }
@@ -165,7 +160,7 @@ impl<'a> Build<'a> {
         let page = self.timings.stage("writing the page", || {
             recorder.page(&names.join(" "), &program, &log, &sources)
         })?;
-        output::write(self.program_path(), page.as_bytes())
+        output::write(self.settings.program_path(), page.as_bytes())
     }
 
     fn optimized(&self, source: &Source, job: &mut Job) -> Result<Module> {
@@ -213,50 +208,6 @@ impl<'a> Build<'a> {
                 path.metadata()
                     .with_context(|| format!("cannot read '{}'{hint}", path.display()))?;
             }
-        }
-        Ok(())
-    }
-
-    fn program_path(&self) -> &Path {
-        self.settings.output.as_deref().unwrap_or(Path::new("a.out"))
-    }
-
-    fn output_for(&self, source: &Source) -> PathBuf {
-        match (&self.settings.output, self.settings.output_extension) {
-            (Some(path), _) => path.clone(),
-            _ if self.settings.goal == Goal::Program => self.program_path().into(),
-            (None, Some(extension)) => source.derived_name(extension),
-            (None, None) => "-".into(),
-        }
-    }
-
-    /// Refuses, before any work is done, to write two results to one file or one over an input.
-    fn check_outputs(&self) -> Result<()> {
-        let Settings { goal, inputs, output, .. } = self.settings;
-        let sources = self.settings.sources();
-        ensure!(
-            sources.len() <= 1
-                || output.is_none()
-                || matches!(goal, Goal::Program | Goal::Report | Goal::Check),
-            "'-o' names one file, but each of the {} sources has its own output",
-            sources.len()
-        );
-        let outputs = sources.iter().map(|source| self.output_for(source)).chain(output.clone());
-        let profile = self
-            .settings
-            .profiling
-            .iter()
-            .map(|(Profiling::Generate(path) | Profiling::Use(path))| &**path);
-        output::ensure_distinct(outputs, inputs.iter().filter_map(Input::path).chain(profile))?;
-        // `jibc -o main.c util.c` is a slip of the tab key.
-        if let (Some(path), Goal::Objects | Goal::Program | Goal::Report) = (output, goal) {
-            let is_source =
-                path.extension().is_some_and(|extension| extension == "c" || extension == "h");
-            ensure!(
-                !(is_source && path.is_file()),
-                "the output would overwrite the source '{}'",
-                path.display()
-            );
         }
         Ok(())
     }

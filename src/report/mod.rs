@@ -1,9 +1,9 @@
-//! The page that `jibc report` writes: one file, with its data as JSON and the scripts that show it.
+//! The page that `jibc report` writes: one file, with its data as JSON and the scripts for it.
 
 mod history;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use anyhow::Result;
 use jib_ir::{Function, Module, Symbol};
@@ -74,16 +74,11 @@ impl Recorder {
         });
     }
 
+    /// Records a function after a pass, if that changed it.
     pub fn record(&self, seen: &Observation) {
         if seen.changed {
-            let history = self
-                .histories
-                .lock()
-                .expect("no pass panicked")
-                .entry(seen.func.symbol())
-                .or_default()
-                .clone();
-            history.lock().expect("no pass panicked").record(seen);
+            let history = lock(&self.histories).entry(seen.func.symbol()).or_default().clone();
+            lock(&history).record(seen);
         }
     }
 
@@ -127,19 +122,18 @@ impl Recorder {
                 is_emitted: module.is_defined(symbol),
                 work: survey.map_or(0.0, |survey| survey.work),
                 checks: survey.map_or(0, |survey| survey.checks.len()),
-                history: history.lock().expect("no pass panicked").pack()?,
+                history: lock(history).pack()?,
             })
         };
-        let mut entries: Vec<FunctionEntry> = self
-            .histories
-            .lock()
-            .expect("no pass panicked")
-            .par_iter()
-            .map(entry)
-            .collect::<Result<_>>()?;
+        let mut entries: Vec<FunctionEntry> =
+            lock(&self.histories).par_iter().map(entry).collect::<Result<_>>()?;
         entries.sort_by(|a, b| b.work.total_cmp(&a.work));
         Ok(entries)
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("no pass panicked")
 }
 
 /// The files that hold code, and where each file of the module is among them.

@@ -5,18 +5,22 @@
 
 mod features;
 mod inputs;
+mod optimizer;
+mod outputs;
+mod preprocessor;
 mod target;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
-use jib_frontend::syntax::preprocess::{self, PrefixMap, Prelude, Standard, TextOptions};
+use anyhow::{Context, Result};
+use jib_frontend::syntax::preprocess::{self, PrefixMap, Prelude, TextOptions};
 use jib_frontend::syntax::{Diagnostic, Span, WarningPolicy};
 
-use crate::cli::{BuildFlags, Emit, Flags, Ordered, RemarkFlags};
+use crate::cli::{BuildFlags, Emit, Flags, RemarkFlags};
 use crate::compile::DependencyOptions;
 use crate::messages::{self, Messages};
 pub use inputs::{Input, Language, Source};
+pub use optimizer::{optimizer_options, require_passes};
 
 /// Where a build stops.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,6 +90,7 @@ impl Settings {
     pub fn new(build: &BuildFlags, default_level: &str) -> Result<Self> {
         let flags = &*build.flags;
         let goal = goal(flags);
+        require_passes(&flags.remarks.remarks_pass)?;
         let mut settings = Self {
             goal,
             inputs: inputs::classify(build, goal)?,
@@ -97,9 +102,12 @@ impl Settings {
             counts_atomically: flags.pthread,
             debug_prefixes: PrefixMap::default(),
             is_run_at_once: false,
-            preprocessor: preprocessor_options(build)?,
+            preprocessor: preprocessor::options(build, goal)?,
             frontend: jib_frontend::Options { debug_info: flags.debug, ..Default::default() },
-            optimizer: optimizer_options(flags)?,
+            optimizer: jib_midend::Options {
+                remarks: flags.remarks.remarks.is_some(),
+                ..optimizer_options(&flags.optimizer)?
+            },
             backend: jib_backend::Options {
                 verify: flags.optimizer.verify_each,
                 ..Default::default()
@@ -232,82 +240,4 @@ fn goal(flags: &Flags) -> Goal {
     } else {
         Goal::Program
     }
-}
-
-fn preprocessor_options(build: &BuildFlags) -> Result<preprocess::Options> {
-    let (flags, own) = (&build.flags, &build.flags.preprocessor);
-    let (standard, is_strict) =
-        flags.standard.as_deref().map_or(Ok(Default::default()), standard)?;
-    let macros = build.ordered.iter().filter_map(|item| match item {
-        Ordered::Define(text) => Some(Prelude::Define(text.to_string_lossy().into())),
-        Ordered::Undefine(text) => Some(Prelude::Undefine(text.to_string_lossy().into())),
-        _ => None,
-    });
-    let with_environment = |given: &[PathBuf], variable| {
-        let list = std::env::var_os(variable).filter(|list| !list.is_empty());
-        given.iter().cloned().chain(list.iter().flat_map(std::env::split_paths)).collect()
-    };
-    let timestamp = std::env::var("SOURCE_DATE_EPOCH").ok().filter(|text| !text.is_empty());
-    Ok(preprocess::Options {
-        standard,
-        is_strict,
-        prelude: macros.chain(own.include.iter().cloned().map(Prelude::Include)).collect(),
-        quote_directories: own.iquote.clone(),
-        user_directories: with_environment(&flags.include_directories, "CPATH"),
-        system_directories: with_environment(&own.isystem, "C_INCLUDE_PATH"),
-        last_directories: own.idirafter.clone(),
-        sysroot: flags.sysroot.clone(),
-        no_standard_directories: own.nostdinc,
-        builtin_headers: jib_runtime::HEADERS,
-        lists_missing_headers: flags.dependencies.generated && goal(flags) == Goal::Dependencies,
-        timestamp: timestamp
-            .map(|text| text.parse())
-            .transpose()
-            .context("SOURCE_DATE_EPOCH is not a number")?,
-        ..Default::default()
-    })
-}
-
-/// The edition that `-std=` names, and whether it is the strict one.
-fn standard(name: &str) -> Result<(Standard, bool)> {
-    let edition = ["gnu", "c", "iso9899:"].iter().find_map(|prefix| name.strip_prefix(prefix));
-    let standard = match edition.unwrap_or_default() {
-        "89" | "90" | "1990" | "199409" => Standard::C89,
-        "99" | "9x" | "1999" => Standard::C99,
-        "11" | "1x" | "2011" => Standard::C11,
-        "17" | "18" | "2017" | "2018" => Standard::C17,
-        "23" | "2x" | "2024" => Standard::C23,
-        _ => bail!(
-            "unknown standard '-std={name}'; Jib knows c89, c99, c11, c17, c23 and their gnu forms"
-        ),
-    };
-    Ok((standard, !name.starts_with("gnu")))
-}
-
-fn optimizer_options(flags: &Flags) -> Result<jib_midend::Options> {
-    let own = &flags.optimizer;
-    for name in own.disable_pass.iter().chain(&flags.remarks.remarks_pass) {
-        ensure!(jib_midend::find_pass(name).is_some(), "there is no pass called '{name}'");
-    }
-    Ok(jib_midend::Options {
-        disabled: own.disable_pass.clone(),
-        thresholds: own.threshold.iter().map(|it| parse_threshold(it)).collect::<Result<_>>()?,
-        rewrite_limit: own.rewrite_limit,
-        verify_each: own.verify_each,
-        remarks: flags.remarks.remarks.is_some(),
-        ..Default::default()
-    })
-}
-
-/// The name and the value in the argument of `--threshold`.
-pub fn parse_threshold(setting: &str) -> Result<(String, u32)> {
-    let (name, value) = setting
-        .split_once('=')
-        .with_context(|| format!("the threshold `{setting}` needs a value"))?;
-    ensure!(
-        jib_midend::find_threshold(name).is_some(),
-        "unknown threshold `{name}`; 'jibc opt --print-passes' lists them"
-    );
-    let value = value.parse().with_context(|| format!("invalid value for the threshold `{name}`"));
-    Ok((name.into(), value?))
 }

@@ -2,6 +2,8 @@
 
 pub mod cleanup;
 pub mod emulator;
+pub mod input;
+pub mod linkage;
 pub mod linker;
 pub mod output;
 pub mod threads;

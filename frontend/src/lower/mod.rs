@@ -26,7 +26,7 @@ mod variadic;
 mod wording;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
-use jib_ir::{Arch, Attributes, FileId, Loc, Module, Symbol, Symbols};
+use jib_ir::{Attributes, FileId, Loc, Module, Symbol, Symbols};
 use jib_syntax::{Names, SourceMap, Span};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -41,8 +41,7 @@ const FUNCTIONS_PER_TASK: usize = 16;
 
 /// Lowers the symbols that `unit` needs.
 pub fn lower(mut unit: Unit, names: &Names, sources: &SourceMap, options: &Options) -> Module {
-    let arch = if options.target.is_aarch64() { Arch::Aarch64 } else { Arch::X86_64 };
-    let mut module = Module::new(arch);
+    let mut module = Module::new(options.target.arch());
     let positions = Positions::new(sources, &mut module.files);
     let ir_symbols = symbols::declare(&mut unit, &mut module, &positions);
     if options.debug_info {
