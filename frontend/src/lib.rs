@@ -1,21 +1,22 @@
 //! Jib's front end: checked C to IR.
 //!
-//! Tokens are parsed by [`syntax`], checked into a [typed tree](tree), and lowered. The crate knows
+//! Tokens are parsed by [`syntax`], checked into a typed tree, and lowered. The crate knows
 //! nothing of passes or Cranelift, and it neither reads files nor prints.
 
 mod check;
 mod limits;
 mod lower;
 mod options;
-pub mod tree;
-pub mod types;
+mod tree;
+mod types;
 
 use jib_ir::Module;
 use jib_syntax::{Diagnostic, Names, SourceMap, Token};
 
-pub use check::{check, supports};
+use check::check;
+pub use check::supports;
 pub use jib_syntax as syntax;
-pub use lower::lower;
+use lower::lower;
 pub use options::{Checks, Options, Target};
 
 /// Compiles one preprocessed translation unit. There is a module unless a diagnostic is an error.

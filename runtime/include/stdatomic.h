@@ -1,4 +1,4 @@
-/* Atomics (C17 7.17), for integers and pointers. */
+/* Atomics (C17 7.17), for objects of 1, 2, 4 or 8 bytes. */
 
 #ifndef _STDATOMIC_H
 #define _STDATOMIC_H

@@ -2,7 +2,7 @@
 
 use jib_ir::Attributes as Flags;
 use jib_syntax::ast::{self, Identifier};
-use jib_syntax::{Diagnostic, Span, Visibility};
+use jib_syntax::{Diagnostic, Span, Visibility, unadorned};
 
 use super::Checker;
 use crate::types::{FloatKind, IntKind, Type, TypeKind};
@@ -182,18 +182,13 @@ pub(super) fn is_supported(name: &str) -> bool {
     matches!(treatment(name), Some(Treatment::Flag(_) | Treatment::Read(_) | Treatment::Advice))
 }
 
-/// `name` without the `__` that may stand on both sides.
-fn bare(name: &str) -> &str {
-    name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
-}
-
 impl<'a> Checker<'a> {
     pub fn attributes(&mut self, list: impl IntoIterator<Item = &'a ast::Attribute>) -> Attributes {
         let mut attributes = Attributes::default();
         for attribute in list {
-            let (name, span) = (bare(self.text(attribute.name.name)), attribute.name.span);
+            let (name, span) = (unadorned(self.text(attribute.name.name)), attribute.name.span);
             let is_ours = attribute.namespace.is_none_or(|namespace| {
-                matches!(bare(self.text(namespace.name)), "gnu" | "clang" | "jib")
+                matches!(unadorned(self.text(namespace.name)), "gnu" | "clang" | "jib")
             });
             match treatment(name).filter(|_| is_ours) {
                 Some(Treatment::Flag(flags)) => attributes.flags |= flags,
@@ -228,7 +223,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn with_mode(&mut self, ty: Type, mode: Identifier) -> Type {
-        let name = bare(self.text(mode.name));
+        let name = unadorned(self.text(mode.name));
         let integer = |size| IntKind::of_size(size, self.types.is_signed(ty)).map(Type::int);
         let long_double = if self.options.target.is_aarch64() { "TF" } else { "XF" };
         let result = match (self.types.kind(ty), name) {
@@ -298,12 +293,9 @@ impl<'a> Checker<'a> {
     }
 
     fn visibility_argument(&mut self, attribute: &ast::Attribute) -> Option<Visibility> {
-        match self.string_argument(attribute)?.as_str() {
-            "default" => Some(Visibility::Default),
-            "hidden" | "internal" => Some(Visibility::Hidden),
-            "protected" => Some(Visibility::Protected),
-            _ => self.bad_arguments(attribute, r#""default", "hidden", "internal" or "protected""#),
-        }
+        Visibility::from_name(&self.string_argument(attribute)?).or_else(|| {
+            self.bad_arguments(attribute, r#""default", "hidden", "internal" or "protected""#)
+        })
     }
 
     fn priority_argument(&mut self, attribute: &ast::Attribute) -> Option<u16> {
@@ -318,7 +310,7 @@ impl<'a> Checker<'a> {
             return self.bad_arguments(attribute, "three arguments");
         };
         let ast::ExprKind::Identifier(family) = self.tree[family].kind else { return None };
-        let is_scanf = match bare(self.text(family)) {
+        let is_scanf = match unadorned(self.text(family)) {
             "printf" | "gnu_printf" => false,
             "scanf" | "gnu_scanf" => true,
             _ => return None,
@@ -348,7 +340,7 @@ impl<'a> Checker<'a> {
     }
 
     fn bad_arguments<T>(&mut self, attribute: &ast::Attribute, expected: &str) -> Option<T> {
-        let name = bare(self.text(attribute.name.name));
+        let name = unadorned(self.text(attribute.name.name));
         self.error(attribute.name.span, format!("the attribute '{name}' takes {expected}"));
         None
     }

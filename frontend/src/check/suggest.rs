@@ -1,7 +1,7 @@
 //! What to say about a name that nothing declares.
 
 use jib_syntax::ast::Identifier;
-use jib_syntax::{Diagnostic, Name, Span};
+use jib_syntax::{Diagnostic, Name, Span, spelling_distance};
 
 use super::Checker;
 use super::scope::Entity;
@@ -83,16 +83,11 @@ impl Checker<'_> {
             return error;
         }
         let wanted = self.text(misspelt);
-        let tolerance = wanted.len() / 3;
-        let distance = |text: &str| match text.len().abs_diff(wanted.len()) {
-            _ if text.eq_ignore_ascii_case(wanted) => 0,
-            difference if difference > tolerance => difference,
-            _ => strsim::osa_distance(text, wanted),
-        };
         // Of equally close names, the one declared last is the nearest.
         let best = candidates
-            .map(|(name, span)| (distance(self.text(name)), name, span))
-            .filter(|&(distance, ..)| distance <= tolerance)
+            .filter_map(|(name, span)| {
+                Some((spelling_distance(wanted, self.text(name))?, name, span))
+            })
             .min_by_key(|&(distance, name, span)| (distance, !span.start, name));
         let Some((_, name, span)) = best else { return error };
         let text = self.text(name);

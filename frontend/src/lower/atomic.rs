@@ -125,7 +125,7 @@ impl Lowering<'_> {
         self.atomic(AtomicOp::Fence, &[], IrType::Void);
     }
 
-    /// No pass moves memory accesses across an atomic one, and an atomic load costs next to nothing.
+    /// No pass moves memory accesses across an atomic one, and an atomic load costs little.
     pub fn compiler_barrier(&mut self) {
         let slot = self.ir.func.add_alloca(1, 1);
         self.atomic_load(slot, IrType::I8);

@@ -13,7 +13,7 @@ use crate::types::{Type, Types};
 
 pub(super) fn lower(context: &Context, id: SymbolId, body: &Body) -> Function {
     let (types, symbol) = (&context.unit.types, &context.unit.symbols[id]);
-    let convention = Convention::of_definition(types, symbol.ty, body);
+    let convention = Convention::of_function(types, symbol.ty, Some(body));
     let mut func = Function::new(context.ir_symbols.get(id), convention.signature.into());
     let entry = func.entry();
     let mut lowering = Lowering {

@@ -68,7 +68,7 @@ impl Lowering<'_> {
         (self.ir.extract(outcome, 0), self.ir.extract(outcome, 1))
     }
 
-    /// No type holds both `unsigned __int128` and a signed one, so this works on sign and magnitude.
+    /// No type holds both `unsigned __int128` and a signed one, so this uses sign and magnitude.
     fn overflow_by_magnitude(
         &mut self,
         op: tree::OverflowOp,

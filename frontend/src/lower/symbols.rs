@@ -45,10 +45,11 @@ pub(super) fn declare(unit: &mut Unit, module: &mut Module, positions: &Position
 
 fn kind(types: &Types, symbol: &Symbol) -> SymbolKind {
     if types.is_function(symbol.ty) {
-        let convention = match &symbol.definition {
-            Definition::Function(body) => Convention::of_definition(types, symbol.ty, body),
-            _ => Convention::of_declaration(types, symbol.ty),
+        let body = match &symbol.definition {
+            Definition::Function(body) => Some(&**body),
+            _ => None,
         };
+        let convention = Convention::of_function(types, symbol.ty, body);
         return SymbolKind::Function { signature: convention.signature.into() };
     }
     let mut align = types.alignment(symbol.ty).max(symbol.alignment.unwrap_or(1));

@@ -84,7 +84,6 @@ impl Builtin {
 
 /// The arithmetic of [`Builtin::Overflow`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "each variant names its operator")]
 pub enum OverflowOp {
     Add,
     Subtract,
@@ -93,7 +92,6 @@ pub enum OverflowOp {
 
 /// The operation of [`Builtin::AtomicUpdate`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "each variant names its operator")]
 pub enum AtomicOp {
     Exchange,
     Add,

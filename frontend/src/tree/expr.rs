@@ -138,7 +138,6 @@ pub enum UnaryOp {
 
 /// An arithmetic operator. Its type says whether it is signed, unsigned or floating.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "each variant names its operator")]
 pub enum BinaryOp {
     Add,
     Subtract,
@@ -154,7 +153,6 @@ pub enum BinaryOp {
 
 /// A comparison. Of a NaN, only `NotEqual` holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "each variant names its operator")]
 pub enum CompareOp {
     Equal,
     NotEqual,

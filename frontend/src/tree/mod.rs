@@ -23,7 +23,7 @@ pub use stmt::{
     Store, Switch,
 };
 pub use symbol::{Data, Definition, Linkage, Relocation, Symbol, SymbolId};
-pub(crate) use walk::Node;
+pub use walk::Node;
 
 use crate::types::Types;
 

@@ -48,12 +48,12 @@ pub struct Body {
     pub indirect_targets: Vec<LabelId>,
     /// Its blocks; the first is the whole function.
     pub scopes: PrimaryMap<ScopeId, Scope>,
-    pub(crate) exprs: PrimaryMap<ExprId, Expr>,
-    pub(crate) places: PrimaryMap<PlaceId, Place>,
-    pub(crate) stmts: PrimaryMap<StmtId, Stmt>,
-    pub(crate) expr_lists: ListPool<ExprId>,
-    pub(crate) stmt_lists: ListPool<StmtId>,
-    pub(crate) stores: Vec<Store>,
+    pub exprs: PrimaryMap<ExprId, Expr>,
+    pub places: PrimaryMap<PlaceId, Place>,
+    pub stmts: PrimaryMap<StmtId, Stmt>,
+    pub expr_lists: ListPool<ExprId>,
+    pub stmt_lists: ListPool<StmtId>,
+    pub stores: Vec<Store>,
 }
 
 impl Body {
@@ -106,7 +106,7 @@ impl Body {
     }
 
     /// Drops the expressions made since there were `count`, to which nothing may refer.
-    pub(crate) fn forget_exprs_from(&mut self, count: usize) {
+    pub fn forget_exprs_from(&mut self, count: usize) {
         let mut exprs = Vec::from(std::mem::take(&mut self.exprs));
         exprs.truncate(count);
         self.exprs = exprs.into();
@@ -260,7 +260,7 @@ pub struct Initializer {
 }
 
 impl Initializer {
-    pub(crate) fn new(zero_first: bool, stores: Range<usize>) -> Self {
+    pub fn new(zero_first: bool, stores: Range<usize>) -> Self {
         Self { zero_first, start: stores.start as u32, end: stores.end as u32 }
     }
 }

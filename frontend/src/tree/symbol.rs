@@ -90,13 +90,13 @@ pub struct Data {
 
 impl Data {
     /// The bytes of `range` up to where only zeros follow.
-    pub(crate) fn bytes_in(&self, range: Range<u64>) -> &[u8] {
+    pub fn bytes_in(&self, range: Range<u64>) -> &[u8] {
         let within = |offset: u64| offset.min(self.bytes.len() as u64) as usize;
         &self.bytes[within(range.start)..within(range.end)]
     }
 
     /// The relocations that overlap `range`.
-    pub(crate) fn relocations_in(&self, range: Range<u64>) -> &[Relocation] {
+    pub fn relocations_in(&self, range: Range<u64>) -> &[Relocation] {
         let first = self.relocations.partition_point(|found| found.offset + 8 <= range.start);
         let end = self.relocations.partition_point(|found| found.offset < range.end);
         &self.relocations[first.min(end)..end]

@@ -4,7 +4,7 @@ use super::{Body, ExprId, ExprKind, Initializer, PlaceId, PlaceKind, Sequence, S
 
 /// Any node of a [`Body`].
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Node {
+pub enum Node {
     Expr(ExprId),
     Place(PlaceId),
     Stmt(StmtId),
@@ -12,7 +12,7 @@ pub(crate) enum Node {
 
 impl Body {
     /// `roots` and all that they evaluate or run.
-    pub(crate) fn walk(&self, roots: impl IntoIterator<Item = Node>) -> impl Iterator<Item = Node> {
+    pub fn walk(&self, roots: impl IntoIterator<Item = Node>) -> impl Iterator<Item = Node> {
         let mut pending: Vec<Node> = roots.into_iter().collect();
         std::iter::from_fn(move || {
             let node = pending.pop()?;
@@ -26,7 +26,7 @@ impl Body {
     }
 
     /// Whether evaluating `root` may do more than read memory and fail a check.
-    pub(crate) fn has_effects(&self, root: Node) -> bool {
+    pub fn has_effects(&self, root: Node) -> bool {
         self.walk([root]).any(|node| match node {
             Node::Expr(expr) => match self[expr].kind {
                 ExprKind::Load(place) => self[place].ty.is_volatile() || self[place].ty.is_atomic(),

@@ -5,7 +5,6 @@ use crate::Target;
 
 /// The integer types, in order of rank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "each variant spells its type")]
 pub enum IntKind {
     Bool,
     Char,
@@ -24,7 +23,7 @@ pub enum IntKind {
 }
 
 impl IntKind {
-    pub(crate) const ALL: [Self; 14] = [
+    pub const ALL: [Self; 14] = [
         Self::Bool,
         Self::Char,
         Self::SignedChar,
@@ -118,7 +117,7 @@ pub enum FloatKind {
 }
 
 impl FloatKind {
-    pub(crate) const ALL: [Self; 3] = [Self::Float, Self::Double, Self::LongDouble];
+    pub const ALL: [Self; 3] = [Self::Float, Self::Double, Self::LongDouble];
 
     /// The size in bytes, which is also the alignment.
     pub fn size(self) -> u32 {
@@ -213,7 +212,7 @@ impl Types {
         Some(self.range_of(kind))
     }
 
-    pub(crate) fn range_of(&self, kind: IntKind) -> IntRange {
+    pub fn range_of(&self, kind: IntKind) -> IntRange {
         let bits = if kind == IntKind::Bool { 1 } else { kind.size() * 8 };
         IntRange { bits, signed: kind.is_signed(self.target) }
     }
@@ -264,7 +263,7 @@ impl Types {
     }
 
     /// The type in which two promoted arithmetic operands are combined (C17 6.3.1.8).
-    pub(crate) fn common_type(&self, left: Type, right: Type) -> Type {
+    pub fn common_type(&self, left: Type, right: Type) -> Type {
         let winner = match (self.kind(left), self.kind(right)) {
             (TypeKind::Complex(_), _) => left,
             (_, TypeKind::Complex(_)) => right,

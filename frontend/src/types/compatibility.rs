@@ -64,7 +64,7 @@ impl Types {
 
     /// The type that has all that is known from two compatible ones. It is `a` unless `b` adds
     /// something.
-    pub(crate) fn composite(&mut self, a: Type, b: Type) -> Type {
+    pub fn composite(&mut self, a: Type, b: Type) -> Type {
         match (self.kind(a), self.kind(b)) {
             (a_kind, b_kind) if a_kind == b_kind => a,
             (TypeKind::Pointer(a_pointee), TypeKind::Pointer(b_pointee)) => {

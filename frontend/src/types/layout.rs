@@ -1,9 +1,9 @@
-//! Sizes, alignments and the placing of members, as the System V and AArch64 ABIs and gcc have them.
+//! Sizes, alignments and the placing of members, as both ABIs and gcc have them.
 
 use super::{BitField, Field, FloatKind, Length, RecordId, RecordKind, Type, TypeKind, Types};
 
 /// A member that has no offset yet.
-pub(crate) struct FieldRequest {
+pub struct FieldRequest {
     pub field: Field,
     /// Set for a bit-field.
     pub width: Option<u8>,
@@ -14,7 +14,7 @@ pub(crate) struct FieldRequest {
 
 /// What the definition of a record asks of its layout.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Packing {
+pub struct Packing {
     /// The `packed` attribute.
     pub packed: bool,
     /// The `aligned` attribute.
@@ -89,7 +89,7 @@ impl Types {
     }
 
     /// What to call `ty`, if it is one of the types that may be declared but not computed with.
-    pub(crate) fn opaque_name(&self, ty: Type) -> Option<&'static str> {
+    pub fn opaque_name(&self, ty: Type) -> Option<&'static str> {
         match self.kind(ty) {
             TypeKind::Float(FloatKind::LongDouble) => Some("'long double'"),
             TypeKind::Complex(_) => Some("'_Complex'"),
@@ -100,7 +100,7 @@ impl Types {
 
     /// Gives the members of `id` their offsets and completes it. A size that does not fit in
     /// 64 bits saturates, for the caller to refuse.
-    pub(crate) fn lay_out(&mut self, id: RecordId, requests: &[FieldRequest], packing: Packing) {
+    pub fn lay_out(&mut self, id: RecordId, requests: &[FieldRequest], packing: Packing) {
         let is_union = self[id].kind == RecordKind::Union;
         let (mut end, mut natural_alignment) = (0, 1);
         let mut placements = Vec::with_capacity(requests.len());

@@ -17,7 +17,7 @@ use jib_syntax::{Name, Span};
 use rustc_hash::FxHashMap;
 
 pub use arithmetic::{FloatKind, IntKind, IntRange, Scalar};
-pub(crate) use layout::{FieldRequest, Packing};
+pub use layout::{FieldRequest, Packing};
 pub use record::{BitField, EnumId, Enumeration, Field, Record, RecordId, RecordKind};
 
 use crate::Target;
@@ -101,7 +101,7 @@ impl Type {
     }
 
     /// A number that no other type of the unit has.
-    pub(crate) fn bits(self) -> u32 {
+    pub fn bits(self) -> u32 {
         self.0
     }
 
@@ -317,11 +317,11 @@ impl Types {
         self.push(Entry { kind, alias: None, alignment: None, depth })
     }
 
-    pub(crate) fn depth(&self, ty: Type) -> u32 {
+    pub fn depth(&self, ty: Type) -> u32 {
         self.entries[ty.index()].depth
     }
 
-    pub(crate) fn intern(&mut self, kind: TypeKind) -> Type {
+    pub fn intern(&mut self, kind: TypeKind) -> Type {
         if let Some(&ty) = self.interned.get(&kind) {
             return ty;
         }
@@ -330,35 +330,35 @@ impl Types {
         ty
     }
 
-    pub(crate) fn pointer_to(&mut self, pointee: Type) -> Type {
+    pub fn pointer_to(&mut self, pointee: Type) -> Type {
         self.intern(TypeKind::Pointer(pointee))
     }
 
-    pub(crate) fn array_of(&mut self, element: Type, length: Length) -> Type {
+    pub fn array_of(&mut self, element: Type, length: Length) -> Type {
         self.intern(TypeKind::Array(element.unqualified(), length)).with(element.qualifiers())
     }
 
-    pub(crate) fn function(&mut self, signature: Signature) -> Type {
+    pub fn function(&mut self, signature: Signature) -> Type {
         let kind = TypeKind::Function(self.signatures.push(signature));
         self.push_kind(kind)
     }
 
-    pub(crate) fn new_record(&mut self, record: Record) -> RecordId {
+    pub fn new_record(&mut self, record: Record) -> RecordId {
         self.records.push(record)
     }
 
-    pub(crate) fn new_enum(&mut self, enumeration: Enumeration) -> EnumId {
+    pub fn new_enum(&mut self, enumeration: Enumeration) -> EnumId {
         self.enums.push(enumeration)
     }
 
     /// `target` under the typedef name `name`.
-    pub(crate) fn named(&mut self, name: Name, target: Type) -> Type {
+    pub fn named(&mut self, name: Name, target: Type) -> Type {
         let alias = Some(Alias { name, target: target.unqualified() });
         self.push(Entry { alias, ..self.entries[target.index()] }).with(target.qualifiers())
     }
 
     /// `ty` with another alignment.
-    pub(crate) fn aligned(&mut self, ty: Type, alignment: u32) -> Type {
+    pub fn aligned(&mut self, ty: Type, alignment: u32) -> Type {
         let entry = Entry { alignment: Some(alignment), ..self.entries[ty.index()] };
         self.push(entry).with(ty.qualifiers())
     }

@@ -57,17 +57,17 @@ pub struct Record {
     /// Whether it is passed as its first member (the `transparent_union` attribute).
     pub transparent: bool,
     /// Whether a member at any depth is `const`, which forbids assignment.
-    pub(crate) has_const_member: bool,
+    pub has_const_member: bool,
     /// Whether a member at any depth is `volatile`, which makes a copy observable.
-    pub(crate) has_volatile_member: bool,
+    pub has_volatile_member: bool,
     /// Whether a member at any depth has a type that may only be declared.
-    pub(crate) has_opaque_member: bool,
+    pub has_opaque_member: bool,
     /// For each member name, the field that has it or the anonymous member that holds it.
-    pub(crate) members: FxHashMap<Name, u32>,
+    pub members: FxHashMap<Name, u32>,
 }
 
 impl Record {
-    pub(crate) fn incomplete(kind: RecordKind, tag: Option<Name>, span: Span) -> Self {
+    pub fn incomplete(kind: RecordKind, tag: Option<Name>, span: Span) -> Self {
         Self {
             kind,
             tag,
@@ -106,7 +106,7 @@ pub struct Field {
 }
 
 impl Field {
-    pub(crate) fn unplaced(name: Option<Name>, ty: Type, span: Span) -> Self {
+    pub fn unplaced(name: Option<Name>, ty: Type, span: Span) -> Self {
         Self { name, ty, span, offset: 0, alignment: 1, bits: None, counted_by: None }
     }
 

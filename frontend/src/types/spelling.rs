@@ -22,7 +22,7 @@ impl Qualifiers {
 }
 
 impl Types {
-    /// `ty` in quotes, followed by what its typedef names stand for: `'size_t' (aka 'unsigned long')`.
+    /// `ty` in quotes, and what its typedef names stand for: `'size_t' (aka 'unsigned long')`.
     pub fn quoted(&self, ty: Type, names: &Names) -> String {
         let spell = |expand| Speller { types: self, names, expand }.spell(ty, String::new());
         let (written, expanded) = (spell(false), spell(true));

@@ -13,8 +13,8 @@ mod suggest;
 mod token;
 
 pub use diagnostic::{Diagnostic, Label, Severity, WarningPolicy, WarningPragmas};
-pub use name::{Name, Names, Spelling};
+pub use name::{Name, Names, Spelling, unadorned};
 pub use parser::{CHAIN_LIMIT, NESTING_LIMIT, parse};
 pub use source::{Location, SourceFile, SourceMap, Span};
-pub use suggest::closest_spelling;
+pub use suggest::spelling_distance;
 pub use token::{Keyword, Pragma, Punct, Token, TokenKind, Visibility};

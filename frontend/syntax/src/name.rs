@@ -55,7 +55,7 @@ impl Names {
     }
 
     /// Stores the bytes of a literal.
-    pub fn intern_spelling(&mut self, bytes: &[u8]) -> Spelling {
+    pub(crate) fn intern_spelling(&mut self, bytes: &[u8]) -> Spelling {
         let known = self.literals.get_index_of(bytes);
         Spelling(known.unwrap_or_else(|| self.literals.insert_full(bytes.into()).0) as u32)
     }
@@ -64,4 +64,9 @@ impl Names {
     pub fn spelling(&self, spelling: Spelling) -> &[u8] {
         &self.literals[spelling.0 as usize]
     }
+}
+
+/// The name of an attribute or a feature, without the `__` that may stand on both sides.
+pub fn unadorned(name: &str) -> &str {
+    name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
 }

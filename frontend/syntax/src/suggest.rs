@@ -1,16 +1,13 @@
 //! Guesses what a misspelt word was meant to be.
 
-/// The first of the candidates that are nearest to `word`, if at most a third of it must change.
-pub fn closest_spelling<'a>(
-    word: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
+/// How many edits lie between `word` and `candidate`, if they change at most a third of `word`.
+/// A difference in case alone counts as none.
+pub fn spelling_distance(word: &str, candidate: &str) -> Option<usize> {
     let limit = word.len() / 3;
-    candidates
-        .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(word.len()) <= limit)
-        .map(|candidate| (strsim::osa_distance(word, candidate), candidate))
-        .filter(|&(distance, _)| distance <= limit)
-        .min_by_key(|&(distance, _)| distance)
-        .map(|(_, candidate)| candidate)
+    if word.eq_ignore_ascii_case(candidate) {
+        return Some(0);
+    }
+    (word.len().abs_diff(candidate.len()) <= limit)
+        .then(|| strsim::osa_distance(word, candidate))
+        .filter(|&distance| distance <= limit)
 }

@@ -195,21 +195,11 @@ impl Checker<'_> {
             Access::Load => self.builtin(Builtin::AtomicLoad, &[address], bits, span),
             Access::Store => {
                 let value = self.incoming_bits(object, operands[0], indirect, setup)?;
-                return Some(self.builtin(
-                    Builtin::AtomicStore,
-                    &[address, value],
-                    Type::VOID,
-                    span,
-                ));
+                return Some(self.store_bits(object, value));
             }
             Access::Clear { .. } => {
                 let zero = self.int(0, bits, span);
-                return Some(self.builtin(
-                    Builtin::AtomicStore,
-                    &[address, zero],
-                    Type::VOID,
-                    span,
-                ));
+                return Some(self.store_bits(object, zero));
             }
             Access::TestAndSet => {
                 let one = self.int(1, bits, span);
@@ -237,12 +227,7 @@ impl Checker<'_> {
             Access::CompareAndSwap { gives_old } => {
                 let expected = self.incoming_bits(object, operands[0], false, setup)?;
                 let desired = self.incoming_bits(object, operands[1], false, setup)?;
-                let old = self.builtin(
-                    Builtin::AtomicCompareExchange,
-                    &[address, expected, desired],
-                    bits,
-                    span,
-                );
+                let old = self.swap_bits_if(object, expected, desired);
                 if !gives_old {
                     return Some(self.same_bits(old, expected));
                 }
@@ -274,12 +259,7 @@ impl Checker<'_> {
         let pointer = self.reusable(expected, setup);
         let desired = self.incoming_bits(object, desired, indirect, setup)?;
         let expected = self.incoming_bits(object, pointer, true, setup)?;
-        let old = self.builtin(
-            Builtin::AtomicCompareExchange,
-            &[object.address, expected, desired],
-            object.bits,
-            object.span,
-        );
+        let old = self.swap_bits_if(object, expected, desired);
         let old = self.reusable(old, setup);
         let succeeded = self.same_bits(old, expected);
         let destination = self.bits_at(object, pointer)?;
@@ -288,6 +268,16 @@ impl Checker<'_> {
             (self.int(1, Type::BOOL, object.span), self.int(0, Type::BOOL, object.span));
         let no = self.after([report], no);
         Some(self.select(succeeded, yes, no))
+    }
+
+    fn store_bits(&mut self, object: Object, bits: ExprId) -> ExprId {
+        self.builtin(Builtin::AtomicStore, &[object.address, bits], Type::VOID, object.span)
+    }
+
+    /// Stores `desired` if the object holds `expected`, and gives what it held.
+    fn swap_bits_if(&mut self, object: Object, expected: ExprId, desired: ExprId) -> ExprId {
+        let operands = [object.address, expected, desired];
+        self.builtin(Builtin::AtomicCompareExchange, &operands, object.bits, object.span)
     }
 
     fn same_bits(&mut self, a: ExprId, b: ExprId) -> ExprId {
@@ -381,7 +371,7 @@ impl Checker<'_> {
         let address = self.reusable(object.address, &mut setup);
         let value = self.reusable(value, &mut setup);
         let bits = self.bits_as(value, object.bits, &mut setup);
-        setup.push(self.builtin(Builtin::AtomicStore, &[address, bits], Type::VOID, object.span));
+        setup.push(self.store_bits(Object { address, ..object }, bits));
         self.after(setup, value)
     }
 }

@@ -1,9 +1,11 @@
 //! Declarations (C17 6.7): sends each declarator to the code for its kind of entity.
 
 mod declarator;
+mod enumeration;
 mod function;
 mod linkage;
 mod local;
+mod record;
 mod tag;
 
 use jib_ir::Attributes as Flags;

@@ -89,7 +89,9 @@ impl Checker<'_> {
         match literal::character(text, self.options.target.char_is_signed, wide_is_signed) {
             Ok(value) => {
                 if text[0] == b'\'' && !(-128..256).contains(&value) {
-                    self.warn("multichar", span, "the character constant has several characters; a string takes double quotes");
+                    let message = "the character constant has several characters; \
+                                   a string takes double quotes";
+                    self.warn("multichar", span, message);
                 }
                 self.int(value.into(), ty, span)
             }

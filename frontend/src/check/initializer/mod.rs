@@ -60,7 +60,8 @@ impl Checker<'_> {
             return self.store_list(false, [Store { offset: 0, bits: None, value }]);
         }
         if self.types.has_variable_size(ty) {
-            if !matches!(initializer, Init::Written(ast::Initializer::List(list)) if self.tree[list].items.is_empty())
+            let is_empty = |list: ast::InitializerListId| self.tree[list].items.is_empty();
+            if !matches!(initializer, Init::Written(ast::Initializer::List(list)) if is_empty(list))
             {
                 self.error(span, "a variable-length array can be initialized only by '{}'");
             }

@@ -152,7 +152,10 @@ impl Checker<'_> {
                 self.quoted(wanted),
                 self.quoted(given)
             );
-            let lacks_address = matches!(*expected, Expected::PointerTo(ty) if ty != Type::CHAR && self.is_alike(ty, given));
+            let lacks_address = match *expected {
+                Expected::PointerTo(ty) => ty != Type::CHAR && self.is_alike(ty, given),
+                _ => false,
+            };
             let help = lacks_address.then(|| "take its address with '&'".to_owned());
             self.report(Diagnostic { help, ..Diagnostic::warning("format", span, message) });
         }

@@ -47,7 +47,7 @@ impl Checker<'_> {
     }
 
     /// Whether `template` holds nothing but comments, spin-wait hints and the alignment of code.
-    /// A `nop` is padding in a function that aligns its code; elsewhere it may be meant to take time.
+    /// A `nop` is padding in a function that aligns its code; elsewhere it may be a delay.
     fn only_tunes(&mut self, template: &str) -> bool {
         let lines = template.lines().filter(|line| !line.trim_start().starts_with('#'));
         lines.flat_map(|line| line.split(';')).all(|instruction| {

@@ -250,7 +250,9 @@ impl Checker<'_> {
         for &to in targets {
             self.verify_jump(from, to, span);
             if self.guards_left(from, to).any(|guard| guard.cleanup.is_some()) {
-                self.error(span, "a computed 'goto' cannot leave the scope of a variable-length array or of a 'cleanup' variable");
+                let message = "a computed 'goto' cannot leave the scope of a variable-length array \
+                               or of a 'cleanup' variable";
+                self.error(span, message);
             }
             if self.error_count > errors {
                 return;

@@ -45,7 +45,10 @@ impl Checker<'_> {
             _ => Type::INT,
         };
         let is_exhaustive = open.default.is_some()
-            || matches!(self.types.kind(unpromoted), TypeKind::Enum(id) if self.covers_enum(id, &cases, self.tree[subject].span));
+            || match self.types.kind(unpromoted) {
+                TypeKind::Enum(id) => self.covers_enum(id, &cases, self.tree[subject].span),
+                _ => false,
+            };
         self.function.is_reachable |= !is_exhaustive || self.is_jumped_to(target);
         let default = open.default.map_or(target.label, |(label, _)| label);
         self.stmt(

@@ -124,27 +124,16 @@ impl Convention {
         Self { signature, result, arguments }
     }
 
-    pub fn of_declaration(types: &Types, function: Type) -> Self {
+    /// That of a function of the type `function`. An old-style definition has parameters that its
+    /// type does not list, so those of its `body` count.
+    pub fn of_function(types: &Types, function: Type, body: Option<&Body>) -> Self {
         let signature = types.signature(function).expect("a function has a signature");
-        let parameters = signature.parameters.iter().map(|parameter| parameter.ty);
-        Self::new(
-            types,
-            signature.result,
-            parameters.clone(),
-            signature.variadic.then(|| parameters.len()),
-        )
-    }
-
-    /// An old-style definition has parameters that its type does not list.
-    pub fn of_definition(types: &Types, function: Type, body: &Body) -> Self {
-        let signature = types.signature(function).expect("a function has a signature");
-        let parameters = body.parameters.iter().map(|&local| body[local].ty);
-        Self::new(
-            types,
-            signature.result,
-            parameters.clone(),
-            signature.variadic.then(|| parameters.len()),
-        )
+        let parameters: SmallVec<[Type; 8]> = match body {
+            Some(body) => body.parameters.iter().map(|&local| body[local].ty).collect(),
+            None => signature.parameters.iter().map(|parameter| parameter.ty).collect(),
+        };
+        let named = signature.variadic.then_some(parameters.len());
+        Self::new(types, signature.result, parameters.into_iter(), named)
     }
 }
 

@@ -102,7 +102,7 @@ macro_rules! arenas {
 
             impl Tree {
                 #[doc = concat!("Stores one [`", stringify!($node), "`].")]
-                pub fn $add(&mut self, node: $node) -> $id {
+                pub(crate) fn $add(&mut self, node: $node) -> $id {
                     self.$arena.push(node)
                 }
             }

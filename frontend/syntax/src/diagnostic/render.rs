@@ -1,4 +1,4 @@
-//! Turns a diagnostic into text: a `file:line:column:` headline for editors, then ariadne's excerpts.
+//! Turns a diagnostic into text: a `file:line:column:` headline, then ariadne's excerpts.
 
 use crate::source::Inclusion;
 use crate::{Diagnostic, Location, Severity, SourceMap, Span};
@@ -86,11 +86,7 @@ struct Place<'a> {
 
 impl<'a> Place<'a> {
     fn new(sources: &'a SourceMap, span: Span, message: String) -> Option<Self> {
-        let start = sources.outermost(span.start);
-        let mut end = span.end;
-        while let Some(expansion) = sources.expansion_at(end) {
-            end = expansion.call_end;
-        }
+        let Span { start, end } = sources.in_file(span);
         let (inclusion, offset) = sources.inclusion_at(start)?;
         let physical_line = inclusion.file.line_and_column(offset).0;
         let line_end = inclusion.file.line_range(physical_line).end;

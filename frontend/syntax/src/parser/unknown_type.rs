@@ -3,7 +3,7 @@
 use super::scope::FileScope;
 use super::state::{State, SyntaxError};
 use crate::ast::Identifier;
-use crate::{Diagnostic, Name, Names, closest_spelling};
+use crate::{Diagnostic, Name, Names, spelling_distance};
 
 /// How many errors get advice. Each costs a search of all typedef names.
 const ADVISED_ERRORS: usize = 50;
@@ -42,7 +42,10 @@ fn advice(name: Name, position: usize, scope: &FileScope, names: &Names) -> Opti
         return Some(format!("add '#include <{header}>'"));
     }
     let typedefs = scope.typedefs(position).filter(|&typedef| typedef != name);
-    let closest = closest_spelling(text, typedefs.map(|name| names.text(name)).chain(KEYWORDS))?;
+    let candidates = typedefs.map(|name| names.text(name)).chain(KEYWORDS);
+    let (_, closest) = candidates
+        .filter_map(|word| Some((spelling_distance(text, word)?, word)))
+        .min_by_key(|&(distance, _)| distance)?;
     Some(format!("did you mean '{closest}'?"))
 }
 

@@ -2,7 +2,7 @@
 
 use super::token::{self, Kind, PpToken};
 use super::{Capability, Preprocessor, clock};
-use crate::{Diagnostic, Punct};
+use crate::{Diagnostic, Punct, unadorned};
 use std::ffi::CStr;
 
 #[derive(Clone, Copy)]
@@ -163,9 +163,4 @@ impl Preprocessor<'_> {
     pub(super) fn number(&mut self, value: u32) -> Kind {
         Kind::Number(self.names.intern_spelling(value.to_string().as_bytes()))
     }
-}
-
-/// `name` for `__name__`.
-fn unadorned(name: &str) -> &str {
-    name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
 }

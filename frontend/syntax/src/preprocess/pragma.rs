@@ -12,6 +12,9 @@ use crate::{
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
+/// The first words of pragmas that change no result, and are dropped in silence.
+const HINTS: &[&str] = &["GCC", "clang", "STDC", "region", "endregion", "unroll", "nounroll"];
+
 /// The settings that pragmas push and pop.
 #[derive(Default)]
 pub(super) struct Pragmas {
@@ -93,34 +96,39 @@ impl Preprocessor<'_> {
         if self.print_pragma(tokens, span) {
             return Ok(());
         }
+        let error = |message: &str| Diagnostic::error(span, message);
         let pragma = match *words {
             ["pack", ..] => self.pack(&tokens[1..]).ok_or_else(|| {
-                Diagnostic::error(span, "malformed '#pragma pack'")
-                    .with_help("write pack(N), pack(), pack(push, N) or pack(pop), where N is 1, 2, 4, 8 or 16")
+                error("malformed '#pragma pack'").with_help(
+                    "write pack(N), pack(), pack(push, N) or pack(pop), \
+                     where N is 1, 2, 4, 8 or 16",
+                )
             })?,
             ["weak", _] if let Some(name) = tokens[1].name() => Pragma::Weak(name),
+            ["weak", ..] => {
+                let help = "for an alias, use '__attribute__((weak, alias(\"NAME\")))'";
+                return Err(error("Jib supports only '#pragma weak NAME'").with_help(help));
+            }
             ["GCC", "visibility", ..] => self
                 .visibility(&tokens[2..])
-                .ok_or_else(|| Diagnostic::error(span, "malformed '#pragma GCC visibility'"))?,
+                .ok_or_else(|| error("malformed '#pragma GCC visibility'"))?,
             ["GCC" | "clang", "diagnostic", action] => {
                 let pragma = self.warning_pragma(action, &tokens[3..]);
                 self.pragmas.warnings.0.extend(pragma.map(|pragma| (span, pragma)));
                 return Ok(());
             }
             ["message", ..] => {
-                let text = self.pragma_text(&tokens[1..], span)?;
-                return Err(Diagnostic::new(Severity::Note, span, format!("#pragma message: {text}")));
-            }
-            ["weak", ..] => {
-                let error = Diagnostic::error(span, "Jib supports only '#pragma weak NAME'");
-                return Err(error.with_help("for an alias, use '__attribute__((weak, alias(\"NAME\")))'"));
+                let message = format!("#pragma message: {}", self.pragma_text(&tokens[1..], span)?);
+                return Err(Diagnostic::new(Severity::Note, span, message));
             }
             [name @ ("redefine_extname" | "scalar_storage_order" | "ms_struct"), ..] => {
-                return Err(Diagnostic::error(span, format!("'#pragma {name}' is not supported in Jib")));
+                return Err(error(&format!("'#pragma {name}' is not supported in Jib")));
             }
-            // Hints, which change no result.
-            [] | ["GCC" | "clang" | "STDC" | "region" | "endregion" | "unroll" | "nounroll", ..] => return Ok(()),
-            [name, ..] => return Err(Diagnostic::warning("unknown-pragmas", span, format!("'#pragma {name}' is ignored"))),
+            [name, ..] if !HINTS.contains(&name) => {
+                let message = format!("'#pragma {name}' is ignored");
+                return Err(Diagnostic::warning("unknown-pragmas", span, message));
+            }
+            _ => return Ok(()),
         };
         self.output.push(Token { kind: TokenKind::Pragma(pragma), span });
         Ok(())

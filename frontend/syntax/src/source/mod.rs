@@ -171,14 +171,14 @@ impl SourceMap {
     }
 
     /// The `#include` lines that led to `span`, innermost first.
-    pub fn include_trace(&self, span: Span) -> impl Iterator<Item = Span> {
+    pub(crate) fn include_trace(&self, span: Span) -> impl Iterator<Item = Span> {
         let parent = |span: &Span| self.outermost_inclusion(span.start)?.0.included_at;
         std::iter::successors(parent(&span), parent)
     }
 
     /// The macros that produced the start of `span`, innermost first: for each, its name at the
     /// call, and the place in its definition.
-    pub fn macro_trace(&self, span: Span) -> impl Iterator<Item = (Span, Span)> {
+    pub(crate) fn macro_trace(&self, span: Span) -> impl Iterator<Item = (Span, Span)> {
         let mut inner = span;
         std::iter::from_fn(move || {
             let name = self.expansion_at(inner.start)?.name;

@@ -1,23 +1,20 @@
 //! What can be decided only at the end of the unit: tentative and inline definitions, aliases,
 //! which symbols are needed, their names, and whether anything that Jib leaves out can run.
 
+mod link_names;
+mod refusals;
+
 use std::mem::replace;
 
 use cranelift_entity::EntitySet;
 use jib_ir::Attributes as Flags;
+use jib_syntax::Diagnostic;
 use jib_syntax::ast::Identifier;
-use jib_syntax::{Diagnostic, Span};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Checker;
-use crate::tree::{
-    Body, Builtin, Data, Definition, ExprId, ExprKind, Linkage, Node, PlaceKind, Symbol, SymbolId,
-    Unit,
-};
-use crate::types::{Length, Type};
-
-/// Records up to this size may travel in registers, where an opaque member would need its own rules.
-const LARGEST_RECORD_IN_REGISTERS: u64 = 64;
+use crate::tree::{Body, Data, Definition, Linkage, Node, PlaceKind, Symbol, SymbolId, Unit};
+use crate::types::Length;
 
 /// The search for the symbols that the object file needs.
 #[derive(Default)]
@@ -109,45 +106,6 @@ impl Checker<'_> {
             && self.symbols[id].section.is_none();
         let common = is_plain && self.notes[id].common.unwrap_or(self.options.common);
         self.set_data(id, Data { common, ..Data::default() });
-    }
-
-    /// Assembler labels and built-ins let several declarations denote one symbol.
-    fn merge_by_link_name(&mut self) -> FxHashMap<SymbolId, SymbolId> {
-        let is_defined = |id: SymbolId| {
-            let symbol = &self.symbols[id];
-            !matches!(symbol.definition, Definition::None) && symbol.linkage != Linkage::InlineOnly
-                || self.notes[id].alias.is_some()
-        };
-        let mut chosen: FxHashMap<&str, SymbolId> = FxHashMap::default();
-        let (mut claims, mut clashes) = (Vec::new(), Vec::new());
-        for (id, symbol) in self.symbols.iter().filter(|(_, symbol)| !symbol.link_name.is_empty()) {
-            let label = symbol.link_name.as_str();
-            let namesake =
-                self.names.find(label).and_then(|name| self.linked[name]).filter(|&other| {
-                    let other = &self.symbols[other];
-                    other.link_name.is_empty()
-                        && (other.linkage == Linkage::External || symbol.name.is_some())
-                });
-            for claimant in namesake.into_iter().chain([id]) {
-                let holder = chosen.entry(label).or_insert(claimant);
-                if is_defined(claimant)
-                    && *holder != claimant
-                    && is_defined(replace(holder, claimant))
-                {
-                    clashes.push((
-                        self.symbols[claimant].span,
-                        format!("the symbol '{label}' is defined twice"),
-                    ));
-                }
-                claims.push((claimant, label));
-            }
-        }
-        let merged = claims.into_iter().map(|(id, label)| (id, chosen[label]));
-        let merged = merged.filter(|(id, holder)| id != holder).collect();
-        for (span, message) in clashes {
-            self.error(span, message);
-        }
-        merged
     }
 
     fn resolve_alias(&mut self, id: SymbolId) {
@@ -242,10 +200,7 @@ impl Checker<'_> {
     }
 
     fn visit_body(&mut self, id: SymbolId, body: &Body, search: &mut Search) {
-        let result = self.types.signature(self.symbols[id].ty).map(|signature| signature.result);
-        let mut passed = body.parameters.iter().map(|&local| body[local].ty).chain(result);
-        let mut refusals =
-            Vec::from_iter(passed.find_map(|ty| self.refuse_passing(ty, self.symbols[id].span)));
+        let mut refusals = Vec::new();
         for node in body.walk(body.statements.iter().copied().map(Node::Stmt)) {
             match node {
                 Node::Expr(expr) => refusals.extend(self.refusal(id, body, expr)),
@@ -259,85 +214,6 @@ impl Checker<'_> {
                 Node::Stmt(_) => {}
             }
         }
-        // One mention of each missing feature is enough for a function.
-        refusals.sort_by_key(|refusal| refusal.primary.span.start);
-        let mut said = FxHashSet::default();
-        for refusal in refusals {
-            if said.insert(refusal.message.clone()) {
-                self.report(refusal);
-            }
-        }
-    }
-
-    /// Why `expr` cannot be compiled, if it cannot.
-    fn refusal(&self, function: SymbolId, body: &Body, expr: ExprId) -> Option<Diagnostic> {
-        let node = body[expr];
-        match node.kind {
-            ExprKind::Invalid => {
-                Some(self.refusals.get(&(function, expr)).cloned().unwrap_or_else(|| {
-                    Diagnostic::error(node.span, "this expression cannot be evaluated")
-                }))
-            }
-            ExprKind::Call(_, arguments) | ExprKind::Builtin(Builtin::VaArg, arguments) => {
-                let mut passed = body
-                    .exprs(arguments)
-                    .iter()
-                    .map(|&argument| body[argument].ty)
-                    .chain([node.ty]);
-                passed.find_map(|ty| self.refuse_passing(ty, node.span))
-            }
-            _ => self.refuse_computing(node.ty, node.span),
-        }
-    }
-
-    pub fn refuse_computing(&self, ty: Type, span: Span) -> Option<Diagnostic> {
-        let name = self.types.opaque_name(ty)?;
-        let error = Diagnostic::error(span, format!("{name} arithmetic is not supported"));
-        Some(
-            error.with_note(
-                "the type may be declared, but code that can run may not use its values",
-            ),
-        )
-    }
-
-    fn refuse_passing(&self, ty: Type, span: Span) -> Option<Diagnostic> {
-        let Some(record) = self.types.record(ty) else { return self.refuse_computing(ty, span) };
-        (record.has_opaque_member && record.size <= LARGEST_RECORD_IN_REGISTERS).then(|| {
-            let error = Diagnostic::error(
-                span,
-                format!("passing {} by value is not supported", self.quoted(ty)),
-            );
-            error.with_note("it holds a 'long double', a '_Complex' or a vector")
-        })
-    }
-
-    /// Names that C cannot spell contain a dot, so that they clash with none that it can.
-    fn assign_link_names(&mut self, needed: &[SymbolId]) {
-        let mut uses: FxHashMap<String, u32> = FxHashMap::default();
-        let mut numbered = |stem: String| {
-            let count = uses.entry(stem.clone()).or_default();
-            *count += 1;
-            if *count == 1 { stem } else { format!("{stem}.{count}") }
-        };
-        for &id in needed {
-            let symbol = &self.symbols[id];
-            if !symbol.link_name.is_empty() {
-                continue;
-            }
-            let owner = symbol.owner.and_then(|owner| self.symbols[owner].name);
-            self.symbols[id].link_name = match (symbol.name, owner) {
-                (Some(name), Some(owner)) => {
-                    numbered(format!("{}.{}", self.text(owner), self.text(name)))
-                }
-                (Some(name), None)
-                    if self.library.contains_key(self.text(name))
-                        && symbol.linkage == Linkage::Internal =>
-                {
-                    format!("{}.static", self.text(name))
-                }
-                (Some(name), None) => self.text(name).to_owned(),
-                (None, _) => numbered(".Lconstant".to_owned()),
-            };
-        }
+        self.report_refusals(id, body, refusals);
     }
 }
