@@ -163,7 +163,9 @@ pub(super) fn absorb_chain(func: &mut Function, cx: &mut PassContext, block: Blo
         reaching = weight(link) * scale;
         (edges[0], shares[0]) = (link, reaching);
     }
-    if cases.len() < MIN_CASES || !permit(func, cx, block, "chains made switches") {
+    // A long chain that repeats its cases goes too, or it would be walked again from each link.
+    if cases.len().max(links.len()) < MIN_CASES || !permit(func, cx, block, "chains made switches")
+    {
         return;
     }
     let (second, tested, is_weighted) =
