@@ -89,6 +89,11 @@ impl Address {
             .then(|| other.offset.wrapping_sub(self.offset))
     }
 
+    /// Whether another address is surely the same.
+    pub fn coincides_with(&self, other: &Self) -> bool {
+        self.offset == other.offset && self.distance_to(other).is_some()
+    }
+
     /// The least and the greatest offset from the base, if every index is bounded.
     pub fn offset_bounds(&self) -> Option<(i128, i128)> {
         self.terms.iter().try_fold((self.offset.into(), self.offset.into()), |(low, high), term| {
@@ -101,6 +106,11 @@ impl Address {
     pub(super) fn overlap(&self, size: u64, other: &Self, other_size: u64) -> Overlap {
         let distance = other.offset.wrapping_sub(self.offset);
         let terms = self.unshared_terms(other);
+        if terms.is_empty() {
+            let start = u128::from(distance as u64);
+            let is_apart = start >= size.into() && start + u128::from(other_size) <= 1 << 64;
+            return if is_apart { Overlap::No } else { Overlap::At(distance) };
+        }
         // The distance lies in `low..=high`, plus any multiple of `period`.
         let (mut low, mut high, mut period) = (i128::from(distance), i128::from(distance), 0);
         for term in &terms {
@@ -125,8 +135,6 @@ impl Address {
             || is_apart(distance.into(), distance.into(), modulus(stride))
         {
             Overlap::No
-        } else if terms.is_empty() {
-            Overlap::At(distance)
         } else {
             Overlap::Maybe
         }

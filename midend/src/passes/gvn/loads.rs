@@ -181,33 +181,37 @@ impl<'a> Memory<'a> {
     }
 
     fn examine(&self, func: &Function, inst: Inst, query: &Query) -> Scan {
+        if let Op::Load { address, volatile } = *func.op(inst) {
+            // Picking a wider load apart costs more than a load, and the rest might be poison.
+            let is_source = !volatile
+                && func.ty(inst.value()) == query.ty
+                && self
+                    .aliases
+                    .location(func, address, None)
+                    .address()
+                    .coincides_with(query.location.address());
+            return if is_source { Scan::Found(Source { inst, offset: 0 }) } else { Scan::Clear };
+        }
         let Some(accessed) = self.aliases.accessed(func, inst) else {
             let blocks = self.aliases.may_write(func, inst, &query.location);
             return if blocks { Scan::Blocked } else { Scan::Clear };
         };
-        let op = func.op(inst);
-        if !op.may_write() && accessed.address().base != query.location.address().base {
-            return Scan::Clear;
-        }
         match self.aliases.overlap(func, &accessed, &query.location) {
             Overlap::At(offset @ 0..)
                 if Some(offset as u64 + query.ty.bytes()) <= accessed.size
-                    && self.can_supply(func, inst, offset, query) =>
+                    && self.can_supply(func, inst, query) =>
             {
                 Scan::Found(Source { inst, offset: offset as u64 })
             }
             Overlap::No => Scan::Clear,
-            _ if !op.may_write() || self.aliases.is_constant(&query.location) => Scan::Clear,
+            _ if self.aliases.is_constant(&query.location) => Scan::Clear,
             _ => Scan::Blocked,
         }
     }
 
-    fn can_supply(&self, func: &Function, inst: Inst, offset: i64, query: &Query) -> bool {
+    /// Whether the wanted bytes can be had from a write that covers them.
+    fn can_supply(&self, func: &Function, inst: Inst, query: &Query) -> bool {
         match *func.op(inst) {
-            // Picking a wider load apart costs more than a load, and the rest might be poison.
-            Op::Load { volatile, .. } => {
-                !volatile && offset == 0 && func.ty(inst.value()) == query.ty
-            }
             Op::Store { args: [_, value], volatile } => {
                 !volatile && can_extract(func.ty(value), query.ty)
             }
