@@ -10,6 +10,7 @@
 //! have. Loads also need memory to be unchanged, which [`loads`] finds out.
 
 mod loads;
+mod twin_phis;
 
 use std::collections::hash_map::Entry;
 
@@ -27,6 +28,7 @@ pub(crate) const PASS: Pass = Pass::function("gvn", run);
 
 fn run(func: &mut Function, cx: &mut PassContext) {
     let dominators = cx.dominators(func);
+    let old_values = func.value_capacity();
     let mut memory = Memory::new(func, cx.module, &dominators);
     let mut numbering = Numbering::new(func, &dominators);
     for block in dominators.preorder() {
@@ -41,6 +43,10 @@ fn run(func: &mut Function, cx: &mut PassContext) {
             }
             numbering.epoch += u32::from(!func.is_removed(inst) && memory.writes(func, inst));
         }
+    }
+    // Each load that is replaced gets a web of its own.
+    if func.value_capacity() > old_values {
+        twin_phis::merge(func, cx);
     }
 }
 
