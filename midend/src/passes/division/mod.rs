@@ -8,6 +8,7 @@
 //! division and not its expansion.
 
 mod quotient;
+mod signs;
 
 use jib_ir::{BinOp, Builder, Dominators, Flags, Function, Inst, Int, IntPred, Op, Value};
 use rustc_hash::FxHashMap;
@@ -22,8 +23,12 @@ pub(crate) const PASS: Pass = Pass::function("expand-division", run);
 type Operands = (Value, Value, bool);
 
 fn run(func: &mut Function, cx: &mut PassContext) {
-    if !func.all_insts().any(|inst| is_division(func, inst)) {
+    let divisions: Vec<Inst> = func.all_insts().filter(|&inst| is_division(func, inst)).collect();
+    if divisions.is_empty() {
         return;
+    }
+    if !cx.options.optimize_size {
+        signs::split(func, cx, &divisions);
     }
     let dominators = cx.dominators(func);
     let insts = dominators.preorder().into_iter().flat_map(|block| func.insts(block));

@@ -52,18 +52,24 @@ pub(super) fn truncated(
     signed: bool,
 ) -> Option<Value> {
     if !signed || divisor.signed() > 0 && range_of(build.func, dividend).is_non_negative() {
-        return unsigned(build, dividend, divisor.unsigned());
+        return unsigned(build, dividend, divisor.unsigned(), 0);
     }
     let quotient = by_magnitude(build, dividend, divisor.signed().unsigned_abs())?;
     let zero = build.int(build.func.ty(dividend), 0);
     Some(if divisor.signed() < 0 { build.binary(BinOp::Sub, zero, quotient) } else { quotient })
 }
 
+/// The quotient of a dividend of at most 64 bits that is not negative, by a positive divisor.
+pub(super) fn natural(build: &mut Builder, dividend: Value, divisor: Int) -> Value {
+    unsigned(build, dividend, divisor.unsigned(), 1).expect("the dividend is narrow enough")
+}
+
 fn shift(build: &mut Builder, op: BinOp, value: Value, count: u32) -> Value {
     if count == 0 { value } else { build.binary_imm(op, value, count.into()) }
 }
 
-fn unsigned(build: &mut Builder, dividend: Value, divisor: u128) -> Option<Value> {
+/// The dividend is known to start with so many `zeros`, if not more.
+fn unsigned(build: &mut Builder, dividend: Value, divisor: u128, zeros: u32) -> Option<Value> {
     let ty = build.func.ty(dividend);
     let width = ty.bits();
     if divisor.is_power_of_two() {
@@ -76,14 +82,14 @@ fn unsigned(build: &mut Builder, dividend: Value, divisor: u128) -> Option<Value
     if width > 64 {
         return None;
     }
-    let bits = width - known_bits(build.func, dividend).leading_zeros();
+    let bits = width - known_bits(build.func, dividend).leading_zeros().max(zeros);
     if !ty.is_vector() && bits <= 32 {
         return Some(unsigned_in_64_bits(build, dividend, divisor, bits));
     }
     let Reciprocal { multiplier, shift: count } = Reciprocal::new(divisor, bits, width);
     if multiplier >> width != 0 && divisor.is_multiple_of(2) {
         let halved = shift(build, BinOp::LShr, dividend, divisor.trailing_zeros());
-        return unsigned(build, halved, divisor >> divisor.trailing_zeros());
+        return unsigned(build, halved, divisor >> divisor.trailing_zeros(), 0);
     }
     let high = build.binary_imm(BinOp::UMulHigh, dividend, multiplier as i128);
     if multiplier >> width == 0 {
