@@ -14,6 +14,8 @@ pub(super) struct Callee {
     pub(super) size: u32,
     pub(super) stack_bytes: u64,
     pub(super) is_recursive: bool,
+    /// Whether a profile shows it to have a hot loop, however seldom it is called.
+    pub(super) is_busy: bool,
     /// Whether it reads its own frame, and so must have one.
     pub(super) needs_frame: bool,
     /// Whether its loops have `restrict` pointers, whose promise a copy would lose.
@@ -36,7 +38,11 @@ impl Callee {
                 usual.or_else(|| early_exit::extract_likely(func, &frequencies))
             }
         };
-        Self { stand_in: stand_in.map(Arc::new), ..measured }
+        let is_busy = func.entry_count.is_some() && {
+            let (cycles, frequencies) = (cx.cycles(func), cx.frequencies(func));
+            cycles.inner_to_outer().any(|cycle| frequencies.is_hot(func, cycles.header(cycle)))
+        };
+        Self { stand_in: stand_in.map(Arc::new), is_busy, ..measured }
     }
 
     /// Measures any function, without looking for a stand-in.
@@ -61,6 +67,7 @@ impl Callee {
             size,
             stack_bytes,
             is_recursive: is_recursive(func),
+            is_busy: false,
             needs_frame,
             relies_on_restrict,
             stand_in: None,

@@ -11,6 +11,7 @@
 //! As with an [early exit](super::early_exit), the function starts afresh on the slow path. So the
 //! part may be left only while nothing has been written or called; from then on, all comes along.
 
+use cranelift_entity::EntitySet;
 use jib_ir::{Block, Edge, Function, Inst, Op};
 use rustc_hash::FxHashMap;
 
@@ -25,16 +26,43 @@ const MAX_SLOW_SHARE: f64 = 0.45;
 /// Blocks that run less often than this for each call stay behind. The first cut that fits is taken.
 const CUTS: [f64; 4] = [0.005, 0.05, 0.2, MAX_SLOW_SHARE];
 
+/// A recursion has about as many leaves as other calls, so more of its calls may take the slow path.
+const MAX_INNER_SHARE: f64 = 0.7;
+
 /// The stand-in for a function with a profile, if a small part of it serves most calls.
 pub(super) fn extract(func: &Function, frequencies: &Frequencies) -> Option<Function> {
-    if takes_by_value(func) {
-        return None;
+    CUTS.iter().find_map(|&cut| {
+        lift(func, frequencies, MAX_SLOW_SHARE, |block| frequencies.block(block) >= cut)
+    })
+}
+
+/// The stand-in for the calls of a recursion that make no call themselves.
+pub(super) fn extract_leaves(func: &Function, frequencies: &Frequencies) -> Option<Function> {
+    let calls = |block: Block| func.insts(block).any(|inst| func.op(inst).is_call_like());
+    // Only what leads to a return without a call is worth repeating.
+    let mut quick: EntitySet<Block> = EntitySet::new();
+    for &block in func.reverse_postorder().iter().rev() {
+        let returns = matches!(func.op(func.terminator(block)), Op::Return(_));
+        if !calls(block)
+            && frequencies.block(block) >= CUTS[1]
+            && (returns || func.succs(block).any(|next| quick.contains(next)))
+        {
+            quick.insert(block);
+        }
     }
-    let is_worthwhile = |exits: &Vec<Edge>| {
-        let slow_share: f64 = exits.iter().map(|&exit| frequencies.edge(exit)).sum();
-        !exits.is_empty() && slow_share <= MAX_SLOW_SHARE
-    };
-    let exits = CUTS.iter().filter_map(|&cut| exits(func, frequencies, cut)).find(is_worthwhile)?;
+    let is_quick = |block: Block| quick.contains(block);
+    is_quick(func.entry()).then(|| lift(func, frequencies, MAX_INNER_SHARE, is_quick))?
+}
+
+fn lift(
+    func: &Function,
+    frequencies: &Frequencies,
+    max_slow_share: f64,
+    is_wanted: impl Fn(Block) -> bool,
+) -> Option<Function> {
+    let exits = exits(func, is_wanted).filter(|_| !takes_by_value(func))?;
+    let slow_share: f64 = exits.iter().map(|&exit| frequencies.edge(exit)).sum();
+    (!exits.is_empty() && slow_share <= max_slow_share).then_some(())?;
 
     let mut stand_in = func.clone();
     let slow = add_slow_path(&mut stand_in, func);
@@ -48,7 +76,7 @@ pub(super) fn extract(func: &Function, frequencies: &Frequencies) -> Option<Func
 }
 
 /// The edges that leave the part, if it is small and needs no frame.
-fn exits(func: &Function, frequencies: &Frequencies, cut: f64) -> Option<Vec<Edge>> {
+fn exits(func: &Function, is_wanted: impl Fn(Block) -> bool) -> Option<Vec<Edge>> {
     // For each block of the part, whether something may have had an effect by its end.
     let mut is_committed: FxHashMap<Block, bool> = FxHashMap::default();
     let (mut part, mut size) = (Vec::new(), 0);
@@ -68,7 +96,7 @@ fn exits(func: &Function, frequencies: &Frequencies, cut: f64) -> Option<Vec<Edg
         }
         let commits = was_committed || func.insts(block).any(|inst| has_effect(func, inst));
         is_committed.insert(block, commits);
-        let comes_along = |&next: &Block| commits || frequencies.block(next) >= cut;
+        let comes_along = |&next: &Block| commits || is_wanted(next);
         pending.extend(func.succs(block).filter(comes_along).map(|next| (next, commits)));
     }
     let edges = part.into_iter().flat_map(|block| func.edges(block));

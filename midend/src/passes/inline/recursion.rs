@@ -15,7 +15,7 @@ use jib_ir::{Function, Inst, Module, Op, Symbol};
 use super::callee::{Callee, fits, is_recursive, may_be_copied, recursive_calls, takes_by_value};
 use super::policy::RECURSIVE_STACK_GROWTH;
 use super::site::SMALL_MODULE;
-use super::{early_exit, splice_if_permitted};
+use super::{early_exit, hot_path, splice_if_permitted};
 use crate::analysis::cost;
 use crate::pipeline::{AFTER_INLINING, AFTER_RECURSION_LEVEL};
 use crate::{Pass, PassContext, Runner, Threshold};
@@ -47,10 +47,15 @@ fn run(module: &mut Module, runner: &mut Runner) {
         if frequent_calls(func, cx).is_empty() {
             return;
         }
+        let frequencies = cx.frequencies(func);
+        let leaves = (!Callee::measure(func).needs_frame)
+            .then(|| hot_path::extract_leaves(func, &frequencies))
+            .flatten();
         let stand_in = match func.entry_count {
-            Some(_) => early_exit::extract_likely(func, &cx.frequencies(func)),
+            Some(_) => early_exit::extract_likely(func, &frequencies),
             None => early_exit::extract(func),
         };
+        let stand_in = stand_in.or(leaves);
         let growth = match func.entry_count {
             Some(_) => 2 * cx.threshold(GROWTH),
             None if is_small_module => cx.threshold(GROWTH),
