@@ -10,7 +10,9 @@
 //! short, spilling drops the constants again at no cost; vectors are rationed here.
 
 use indexmap::IndexMap;
-use jib_ir::{Arch, BinOp, Block, Builder, Const, Def, Function, Op, Scalar, Type, Use, Value};
+use jib_ir::{
+    Arch, BinOp, Block, Builder, Const, Def, Function, IntPred, Op, Scalar, Type, Use, Value,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::analysis::{Cycle, Cycles, Frequencies};
@@ -157,7 +159,7 @@ fn is_costly_constant(func: &Function, arch: Arch, usage: Use, value: Value) -> 
         | (Type::Vector(Scalar::I1, _), _)
         | (Type::Vector(Scalar::I64, _), Op::Binary(Mul, _)) => false,
         (Type::Vector(..), Op::Binary(SMin | SMax | UMin, _)) => !matches!(bits.signed(), 0 | 255),
-        (Type::Vector(..), Op::Select(_)) => !bits.is_zero(),
+        (Type::Vector(..), Op::Select(_) | Op::Icmp(IntPred::Slt, _)) => !bits.is_zero(),
         (Type::Vector(..), _) => true,
         (Type::F32 | Type::F64, _) => !matches!(user, Op::Store { .. }),
         (Type::I32 | Type::I64, Op::Binary(..) | Op::Icmp(..)) => match arch {

@@ -40,6 +40,8 @@ type Obstacle = &'static str;
 const REGISTER_BYTES: u32 = 16;
 /// Vector code must be this much faster, by estimate, to make up for its set-up and remainder.
 const MIN_SPEEDUP: f64 = 1.25;
+/// A loop that fills so many registers is long.
+const LONG_LOOP: f64 = 32.0;
 
 fn run(func: &mut Function, cx: &mut PassContext) {
     let excuses = if cx.options.remarks { passed_over::excuses(func, cx) } else { Vec::new() };
@@ -138,7 +140,7 @@ fn vectorize(
 }
 
 /// Enough lanes to fill two registers with the widest values, which hides latency and loop
-/// overhead, unless the loop is too short for that.
+/// overhead, unless the loop is too short for that. Four, if the longer remainder will not matter.
 fn lanes_for(
     func: &Function,
     frequencies: &Frequencies,
@@ -149,7 +151,12 @@ fn lanes_for(
     let one_register = (REGISTER_BYTES / widest).min(plan.max_lanes.into());
     let known_trips = (plan.count.as_constant().map(|count| count as f64))
         .or(func.entry_count.map(|_| frequencies.trip_count(plan.lp.header)));
-    let registers = if plan.is_outer && trial.vector_count(func) <= 16 { 4 } else { 2 };
+    let suits_four = match plan.count.as_constant() {
+        Some(count) if count % i128::from(4 * one_register) == 0 => true,
+        _ => known_trips.is_some_and(|trips| trips >= LONG_LOOP * f64::from(one_register)),
+    };
+    let has_room = trial.vector_count(func) <= if plan.is_outer { 16 } else { 24 };
+    let registers = if has_room && (plan.is_outer || suits_four) { 4 } else { 2 };
     let fits = |&lanes: &u32| {
         let rounds_wanted = if lanes == one_register { 1.5 } else { 4.0 };
         lanes >= 2
