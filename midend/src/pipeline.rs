@@ -165,12 +165,19 @@ static LAST_BRANCHES: Pass = Pass::function("last-branches", |func, cx| {
     if cx.run_then(func, &[&jump_threading::PASS], &[&instcombine::PASS]) {
         cx.run_then(func, convert, &[&instcombine::PASS]);
     }
+    let tidy: &[&Pass] = &[&simplify_cfg::PASS, &instcombine::PASS];
+    cx.run_then(func, &[&if_conversion::chains::PASS], tidy);
     cx.run(func, &[&switches::PEEL]);
 });
 
 /// Gives loops the addresses and counters that the machine likes.
 static LOOP_SHAPING: Pass = Pass::function("loop-shaping", |func, cx| {
     if !cx.cycles(func).is_empty() {
+        cx.run_then(
+            func,
+            &[&loops::unroll_partly::PASS],
+            &[&simplify_cfg::PASS, &instcombine::PASS],
+        );
         let tidy: &[&Pass] = &[&dce::AGGRESSIVE, &gvn::PASS, &loops::licm::PASS];
         cx.run_then(func, &[&loops::strength_reduce::PASS], tidy);
         cx.run(func, &[&simplify_cfg::PASS]);

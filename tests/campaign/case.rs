@@ -23,6 +23,8 @@ const STRESS: &[&str] = &[
     "--verify-each",
     "--threshold=spill-scratch-registers=10",
     "--threshold=if-conversion-miss-cost=300",
+    "--threshold=loop-unroll-partial-size=400",
+    "--threshold=loop-unroll-partial-rounds=1",
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -143,7 +145,8 @@ impl Case {
                     build("cross", other, &["-O2"], Profile::None),
                     build("stale", host, &["-O2", "-w"], Profile::Stale),
                     build("stress", host, STRESS, Profile::None),
-                ][turn % 3],
+                    build("stress-pgo", host, STRESS, Profile::Own),
+                ][turn % 4],
             ],
             Kind::Csmith => vec![
                 build("O0", host, &["-O0"], Profile::None),

@@ -15,6 +15,13 @@ use crate::judge::Behaviour;
 /// No pass makes more rewrites than this in a random module.
 const MAX_REWRITES: u64 = 1 << 14;
 
+/// Limits under which rare rewrites become common.
+const EAGER: &[(&str, u32)] = &[
+    ("if-conversion-miss-cost", 1000),
+    ("loop-unroll-partial-size", 400),
+    ("loop-unroll-partial-rounds", 1),
+];
+
 /// How often each pass has made each kind of rewrite, which shows what the generator reaches.
 pub static REWRITES: Mutex<BTreeMap<(&str, &str), u64>> = Mutex::new(BTreeMap::new());
 
@@ -83,7 +90,9 @@ impl Subject {
             Arch::X86_64 if self.seed.is_multiple_of(4) => VectorUnit::Sse2,
             Arch::X86_64 => VectorUnit::Sse4,
         };
+        let eager = EAGER.iter().filter(|_| self.seed.is_multiple_of(3));
         let options = Options {
+            thresholds: eager.map(|&(name, value)| (name.into(), value)).collect(),
             verify_each: true,
             remarks: true,
             rewrite_limit,

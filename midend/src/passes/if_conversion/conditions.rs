@@ -1,88 +1,60 @@
-//! Merges two branches in a row that share a target into one.
+//! Merges two branches in a row that test one value against constants into one.
 //!
 //! ```text
 //! if (c >= '0' && c <= '9')     =>     if (c - '0' <u 10)
 //! ```
 //!
-//! Cranelift computes `a & b` through two registers, so this pays only if one comparison can do
-//! for both, or if a profile shows the pair to be easier to predict than its parts.
+//! Cranelift computes `a & b` through two registers, so other tests are merged only
+//! [by a profile](super::chains).
 
 use jib_ir::{BinOp, Block, Builder, Edge, Function, Inst, Int, IntPred, Op, Value};
 
-use super::odds::miss_rate;
-use crate::analysis::has_usable_weights;
+use super::odds::measured_chance;
 use crate::pattern::Pattern;
 use crate::transform::{are_edges_alike, set_shares};
 use crate::{Event, PassContext};
 
 /// How many instructions the second test may need.
 const MAX_INSTS: usize = 3;
-/// By how much merging must lower the mispredictions for each run of the first branch.
-const MIN_MISSES_SAVED: f64 = 0.15;
 
 /// `if (first && second) through else shared`, with each condition read as its edge says.
-struct Pair {
+#[derive(Clone, Copy)]
+pub(super) struct Pair {
     /// The edge from the first branch to the second.
-    onward: Edge,
-    through: Edge,
-    shared: Edge,
+    pub(super) onward: Edge,
+    pub(super) through: Edge,
+    pub(super) shared: Edge,
 }
 
-/// Whether a block's branch is the first of such a pair.
-pub(super) fn is_nested(func: &Function, block: Block) -> bool {
-    Pair::at(func, block).is_some()
-}
-
-/// Merges a block's branch with the next, if that pays.
-pub(super) fn merge(func: &mut Function, cx: &mut PassContext, block: Block, by_profile: bool) {
+/// Merges a block's branch with the next, if one comparison can do for both.
+pub(super) fn merge(func: &mut Function, cx: &mut PassContext, block: Block) {
     let Some(pair) = Pair::at(func, block) else { return };
-    let intervals =
-        Interval::taken_on(func, pair.onward).zip(Interval::taken_on(func, pair.through));
-    let common = intervals.and_then(|(first, second)| first.intersect(second));
-    let chances = [pair.onward, pair.through].map(|edge| chance(func, edge));
-    let is_easier =
-        |(a, b): (f64, f64)| miss_rate(a) + a * miss_rate(b) - miss_rate(a * b) >= MIN_MISSES_SAVED;
-    let chances = chances[0].zip(chances[1]);
-    let pays = common.is_some()
-        || by_profile && func.entry_count.is_some() && chances.is_some_and(is_easier);
-    let branch = func.terminator(block);
-    if !pays || !cx.permit(Event::Other("conditions merged"), func.loc(branch)) {
+    let Some(interval) = pair.interval(func) else { return };
+    let (branch, edges) = (func.terminator(block), [pair.onward, pair.through]);
+    if !cx.permit(Event::Other("conditions merged"), func.loc(branch)) {
         return;
     }
-    let second = pair.through.from;
-    func.body(second)
-        .collect::<Vec<Inst>>()
-        .into_iter()
-        .for_each(|inst| func.move_before(inst, branch));
-    let old = [block, second].map(|block| func.operands(func.terminator(block))[0]);
-    let mut builder = Builder::before(func, branch);
-    let both = match common {
-        Some(interval) => interval.test(&mut builder),
-        None => {
-            let [first, second] = [(old[0], pair.onward), (old[1], pair.through)]
-                .map(|(value, edge)| if edge.index == 0 { value } else { builder.not(value) });
-            // The second condition may be poison where the first rules it out.
-            let second = builder.freeze(second);
-            builder.binary(BinOp::And, first, second)
-        }
-    };
+    for inst in func.body(pair.through.from).collect::<Vec<Inst>>() {
+        func.move_before(inst, branch);
+    }
+    let old = edges.map(|edge| condition_of(func, edge));
+    let chances = edges.map(|edge| measured_chance(func, edge));
+    let both = interval.test(&mut Builder::before(func, branch));
     func.reshape_terminator(block, Op::Branch(both), &[pair.through, pair.shared]);
-    if let Some((first, second)) = chances {
+    if let [Some(first), Some(second)] = chances {
         set_shares(func, block, &[first * second, 1.0 - first * second]);
     }
-    func.remove_blocks(&[second]);
+    func.remove_blocks(&[pair.through.from]);
     old.into_iter().for_each(|condition| func.remove_if_dead(condition));
 }
 
-/// The chance of a branch's edge, if weights give it.
-fn chance(func: &Function, edge: Edge) -> Option<f64> {
-    let weight = |edge| f64::from(func.weight(edge).unwrap_or(0));
-    let total: f64 = func.edges(edge.from).map(weight).sum();
-    has_usable_weights(func, edge.from).then(|| weight(edge) / total)
+/// What the branch that an edge leaves tests.
+pub(super) fn condition_of(func: &Function, edge: Edge) -> Value {
+    func.operands(func.terminator(edge.from))[0]
 }
 
 impl Pair {
-    fn at(func: &Function, block: Block) -> Option<Self> {
+    pub(super) fn at(func: &Function, block: Block) -> Option<Self> {
         let is_branch = |block| matches!(func.op(func.terminator(block)), Op::Branch(_));
         let other = |edge: Edge| Edge::new(edge.from, 1 - edge.index);
         func.edges(block).filter(|_| is_branch(block)).find_map(|onward| {
@@ -92,20 +64,23 @@ impl Pair {
             }
             let shared =
                 func.edges(second).find(|&edge| are_edges_alike(func, other(onward), edge))?;
-            let mut insts = func.insts(second).filter(|&inst| !func.op(inst).is_terminator());
-            let is_cheap = insts.by_ref().take(MAX_INSTS).all(|inst| func.is_speculatable(inst));
-            (is_cheap && insts.next().is_none()).then_some(Self {
-                onward,
-                through: other(shared),
-                shared,
-            })
+            let pair = Self { onward, through: other(shared), shared };
+            func.phis(second).next().is_none().then_some(pair)
         })
+    }
+
+    /// The values that pass both tests, if the second needs next to nothing else.
+    pub(super) fn interval(&self, func: &Function) -> Option<Interval> {
+        let mut insts = func.body(self.through.from);
+        let is_cheap = insts.by_ref().take(MAX_INSTS).all(|inst| func.is_speculatable(inst));
+        (is_cheap && insts.next().is_none()).then_some(())?;
+        Interval::taken_on(func, self.onward)?.intersect(Interval::taken_on(func, self.through)?)
     }
 }
 
 /// The values of an integer from `start` on, round the end of its type if need be.
 #[derive(Clone, Copy)]
-struct Interval {
+pub(super) struct Interval {
     value: Value,
     start: Int,
     length: u128,
@@ -114,8 +89,7 @@ struct Interval {
 impl Interval {
     /// The values for which a branch on a comparison with a constant takes an edge.
     fn taken_on(func: &Function, edge: Edge) -> Option<Self> {
-        let (pred, [compared, bound]) =
-            func.as_icmp(func.operands(func.terminator(edge.from))[0])?;
+        let (pred, [compared, bound]) = func.as_icmp(condition_of(func, edge))?;
         let bound =
             func.as_int(bound).filter(|bound| func.ty(compared).is_int() && bound.width() <= 64)?;
         let pred = if edge.index == 0 { pred } else { pred.negated() };

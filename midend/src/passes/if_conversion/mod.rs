@@ -9,6 +9,7 @@
 //! the arm that it does not choose. When its arm is not taken, a check gets operands that pass, so
 //! it fails exactly when it would have, and a load or a store gets the address of a dummy slot.
 
+pub(crate) mod chains;
 mod common_code;
 mod conditions;
 mod diamond;
@@ -22,6 +23,7 @@ use jib_ir::{Arch, Block, Function, Inst, Op, Value};
 use super::simplify_cfg;
 use crate::analysis::Cycle;
 use crate::{Event, Pass, PassContext, Threshold};
+use conditions::Pair;
 use diamond::Diamond;
 use odds::Odds;
 use safe_loads::SafeLoads;
@@ -58,13 +60,16 @@ fn before_loops(func: &mut Function, cx: &mut PassContext) {
     }
     let (frequencies, cycles) = (cx.frequencies(func), cx.cycles(func));
     let straightened = blocks_of_simple_loops(func, cx);
-    let merge = |func: &mut Function, cx: &mut PassContext, block: Block| {
-        conditions::merge(func, cx, block, false);
-    };
-    convert_all(func, cx, &SafeLoads::default(), merge, |func, _, diamond, speculation| {
-        straightened.contains(diamond.head)
-            && straightening_pays(speculation, Odds::of(func, &frequencies, &cycles, diamond))
-    });
+    convert_all(
+        func,
+        cx,
+        &SafeLoads::default(),
+        conditions::merge,
+        |func, _, diamond, speculation| {
+            straightened.contains(diamond.head)
+                && straightening_pays(speculation, Odds::of(func, &frequencies, &cycles, diamond))
+        },
+    );
 }
 
 fn last(func: &mut Function, cx: &mut PassContext) {
@@ -72,17 +77,28 @@ fn last(func: &mut Function, cx: &mut PassContext) {
         return;
     }
     let (frequencies, cycles) = (cx.frequencies(func), cx.cycles(func));
-    let merge = |func: &mut Function, cx: &mut PassContext, block: Block| {
-        conditions::merge(func, cx, block, true);
-    };
-    convert_all(func, cx, &SafeLoads::new(func, cx), merge, |func, cx, diamond, speculation| {
-        select_pays(func, cx, diamond, speculation, Odds::of(func, &frequencies, &cycles, diamond))
-    });
+    convert_all(
+        func,
+        cx,
+        &SafeLoads::new(func, cx),
+        conditions::merge,
+        |func, cx, diamond, speculation| {
+            select_pays(
+                func,
+                cx,
+                diamond,
+                speculation,
+                Odds::of(func, &frequencies, &cycles, diamond),
+            )
+        },
+    );
 }
 
 fn has_candidates(func: &Function) -> bool {
-    func.blocks()
-        .any(|block| Diamond::at(func, block).is_some() || conditions::is_nested(func, block))
+    func.blocks().any(|block| {
+        Diamond::at(func, block).is_some()
+            || Pair::at(func, block).and_then(|pair| pair.interval(func)).is_some()
+    })
 }
 
 /// Lets `prepare` edit each branch, and then converts it if it is a plain choice or if that `pays`.

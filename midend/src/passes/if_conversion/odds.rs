@@ -52,10 +52,8 @@ impl Odds {
         diamond: &Diamond,
     ) -> Self {
         let (head, condition) = (diamond.head, diamond.condition);
-        let (taken, most) = if has_usable_weights(func, head) {
-            let weights =
-                [0, 1].map(|way| f64::from(func.weight(Edge::new(head, way)).unwrap_or(0)));
-            (weights[0] / (weights[0] + weights[1]), 0.5)
+        let (taken, most) = if let Some(taken) = measured_chance(func, Edge::new(head, 0)) {
+            (taken, 0.5)
         } else {
             let guess =
                 if is_order(func, condition) { GUESSED_ORDER_RARITY } else { GUESSED_RARITY };
@@ -72,6 +70,13 @@ impl Odds {
         let delay = cycles.innermost(head).map_or(0.0, |cycle| delay(func, cycles, cycle, diamond));
         Self { taken, miss_rate: taken.min(1.0 - taken).min(most) * missed, delay }
     }
+}
+
+/// The chance of an edge, if weights give it.
+pub(super) fn measured_chance(func: &Function, edge: Edge) -> Option<f64> {
+    let weight = |edge| f64::from(func.weight(edge).unwrap_or(0));
+    let total: f64 = func.edges(edge.from).map(weight).sum();
+    has_usable_weights(func, edge.from).then(|| weight(edge) / total)
 }
 
 /// How often a test of data with this chance of going one way is mispredicted.

@@ -20,7 +20,7 @@ const MAX_ARM_INSTS: usize = 20;
 const MAX_SCAN: usize = 24;
 
 /// The size of the slot that redirected accesses go to, which is that of the largest scalar.
-const DUMMY_BYTES: u64 = 16;
+pub(super) const DUMMY_BYTES: u64 = 16;
 
 /// How each instruction of the arms is made safe to run on both ways.
 pub(super) struct Speculation {

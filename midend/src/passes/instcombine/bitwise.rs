@@ -12,7 +12,7 @@ impl Rules<'_> {
             return match op {
                 BinOp::Xor if self.func().is_int(b, -1) => self.negate_condition(a),
                 BinOp::Xor => None,
-                _ => self.merge_conditions(op, a, b),
+                _ => self.merge_conditions(op, a, b).or_else(|| self.merge_zero_tests(op, a, b)),
             };
         }
         let found = match (op, self.func().as_int(b)) {

@@ -20,6 +20,25 @@ struct Arc {
 }
 
 impl Rules<'_> {
+    /// `x == 0 & y == 0` is `(x | y) == 0`. This one reads both, so it is not for a select.
+    pub(super) fn merge_zero_tests(
+        &mut self,
+        op: BinOp,
+        first: Value,
+        second: Value,
+    ) -> Option<Rewrite> {
+        let func = self.func();
+        let wanted = if op == BinOp::And { IntPred::Eq } else { IntPred::Ne };
+        let tested = |test: Value| {
+            let (pred, [value, zero]) = func.as_icmp(test)?;
+            (pred == wanted && func.is_int(zero, 0) && func.has_one_use(test)).then_some(value)
+        };
+        let (x, y) = tested(first).zip(tested(second))?;
+        (func.ty(x) == func.ty(y) && func.ty(x).is_int()).then_some(())?;
+        let either = self.build.binary(BinOp::Or, x, y);
+        self.icmp_imm(wanted, either, 0)
+    }
+
     pub(super) fn merge_conditions(
         &mut self,
         op: BinOp,

@@ -10,6 +10,7 @@ pub(crate) mod rotate;
 pub(crate) mod split;
 pub(crate) mod strength_reduce;
 pub(crate) mod unroll;
+pub(crate) mod unroll_partly;
 pub(crate) mod unswitch;
 pub(crate) mod usual_trips;
 pub(crate) mod vectorize;

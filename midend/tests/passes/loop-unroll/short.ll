@@ -1,0 +1,18 @@
+; expect: unchanged
+@sum = global i32 0
+define i32 @f(i32 %from, i32 %to, i32 %step) !prof !0 {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ %from, %entry ], [ %next, %loop ]
+  %x = phi i32 [ 1, %entry ], [ %y, %loop ]
+  %y = mul i32 %x, 777
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %to
+  br i1 %more, label %loop, label %exit, !prof !1
+exit:
+  store i32 %next, ptr @sum
+  ret i32 %y
+}
+!0 = !{!"function_entry_count", i64 10000}
+!1 = !{!"branch_weights", i32 50000, i32 10000}
