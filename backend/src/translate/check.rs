@@ -11,6 +11,9 @@
 //! The failing path is built to leave the passing one alone. It copies the operands rather than
 //! ask for them in the argument registers, and its call claims to preserve every register, which
 //! is true enough of a call that never returns and spares the allocator most of its work.
+//!
+//! In `stack[top++]` no index that passes can overflow, so that check waits on the other's failing
+//! path, where it still comes first.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
@@ -29,7 +32,40 @@ const FUSION_WINDOW: usize = 16;
 
 impl Translator<'_> {
     pub(super) fn check(&mut self, inst: Inst, kind: CheckKind, args: [Value; 2]) {
+        if self.is_implied_by_next(inst, kind, args) {
+            self.waiting_check = Some((inst, kind, args));
+        } else {
+            self.test_and_report(inst, kind, args, false);
+        }
+    }
+
+    /// Whether a step by a constant cannot overflow if the index check right after it passes.
+    fn is_implied_by_next(&self, check: Inst, kind: CheckKind, args: [Value; 2]) -> bool {
         let func = self.func;
+        let CheckTest::Fits(op) = kind.test() else { return false };
+        let mut later = std::iter::successors(func.next_inst(check), |&inst| func.next_inst(inst));
+        let next = later.by_ref().take(FUSION_WINDOW).find(|&inst| !func.is_speculatable(inst));
+        let Some(&Op::Check(CheckKind::Index { .. }, [index, length])) = next.map(|it| func.op(it))
+        else {
+            return false;
+        };
+        let Some(((variable, low, high), length)) =
+            self.safe_range(op, args).zip(func.as_int(length))
+        else {
+            return false;
+        };
+        let step = match func.as_op(index) {
+            _ if index == variable => Some(0),
+            Some(&Op::Binary(BinOp::Add, [term, step])) if term == variable => {
+                func.as_int(step).map(Int::signed)
+            }
+            _ => None,
+        };
+        step.is_some_and(|step| low <= -step && length.unsigned() as i128 - 1 - step <= high)
+    }
+
+    fn test_and_report(&mut self, inst: Inst, kind: CheckKind, args: [Value; 2], is_doomed: bool) {
+        let (func, block) = (self.func, self.func.block_of(inst));
         let scalar = func.ty(args[0]).lane();
         let mut shown = None;
         let (fails, wrapped) = match kind.test() {
@@ -48,16 +84,19 @@ impl Translator<'_> {
         // As the first target, the failure comes last in the order that registers are given out
         // in, where it splits no live range.
         let (failure, rest) =
-            (self.new_block(true), self.new_block(func.is_cold(func.block_of(inst))));
+            (self.new_block(true), self.new_block(is_doomed || func.is_cold(block)));
         self.ins().brif(fails, failure, &[], rest, &[]);
 
         let constants = std::mem::take(&mut self.nearby_constants);
         self.builder.switch_to_block(failure);
         self.mark(|mark| mark.heat = 0.0);
+        if let Some((earlier, kind, args)) = self.waiting_check.take() {
+            self.test_and_report(earlier, kind, args, true);
+        }
         let operands = shown.unwrap_or_else(|| self.failed_operands(kind, args, wrapped));
         self.report(func.loc(inst), kind, scalar, &operands);
         self.builder.switch_to_block(rest);
-        self.mark(|mark| mark.heat = func.heat(func.block_of(inst)));
+        self.mark(|mark| mark.heat = if is_doomed { 0.0 } else { func.heat(block) });
         self.nearby_constants = constants;
     }
 

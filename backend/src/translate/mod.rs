@@ -26,7 +26,7 @@ use cranelift_codegen::ir::{self as clif, InstBuilder};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext};
-use jib_ir::{Arch, Attributes, Block, Function, Inst, Loc, Module, Op, Type, Value};
+use jib_ir::{Arch, Attributes, Block, CheckKind, Function, Inst, Loc, Module, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::address::STACK_ALIGNMENT;
@@ -81,6 +81,7 @@ pub(crate) fn translate(
         started: EntitySet::new(),
         parts: Vec::new(),
         nearby_constants: FxHashMap::default(),
+        waiting_check: None,
         frame: Frame::default(),
         targets: Vec::new(),
         marks: Vec::new(),
@@ -116,6 +117,8 @@ struct Translator<'a> {
     parts: Vec<clif::Value>,
     /// Costly constants that were loaded in this block since its last call.
     nearby_constants: FxHashMap<Value, clif::Value>,
+    /// A check that is left to the failing path of the next.
+    waiting_check: Option<(Inst, CheckKind, [Value; 2])>,
     frame: Frame,
     targets: Vec<Target>,
     marks: Vec<Mark>,

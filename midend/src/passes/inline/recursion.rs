@@ -10,7 +10,7 @@
 //! known, so the tidying after each level can merge the calls that have become equal. The calls
 //! that remain get the function's early exit, as most calls of a recursion are its leaves.
 
-use jib_ir::{Function, Inst, Module, Op, Symbol};
+use jib_ir::{Block, Function, Inst, Module, Op, Symbol};
 
 use super::callee::{Callee, fits, is_recursive, may_be_copied, recursive_calls, takes_by_value};
 use super::policy::RECURSIVE_STACK_GROWTH;
@@ -28,6 +28,8 @@ const BODY_SIZE: Threshold = Threshold { name: "inline-recursive-threshold", def
 /// The size that a function may gain. It is doubled if a profile shows the calls to be hot, and
 /// else halved in a large module. Tree walks and backtracking ran slower with more, from spills.
 const GROWTH: Threshold = Threshold { name: "inline-recursive-growth", default: 120 };
+/// With a profile, a body that is quick may be so many times as large, and be copied as often.
+const FIRST_LEVEL: u32 = 4;
 /// How many levels are inlined.
 const DEPTH: Threshold = Threshold { name: "inline-recursive-depth", default: 7 };
 /// A call that runs this much less often than the most frequent one stays.
@@ -47,21 +49,23 @@ fn run(module: &mut Module, runner: &mut Runner) {
         if frequent_calls(func, cx).is_empty() {
             return;
         }
-        let frequencies = cx.frequencies(func);
-        let leaves = (!Callee::measure(func).needs_frame)
-            .then(|| hot_path::extract_leaves(func, &frequencies))
-            .flatten();
-        let stand_in = match func.entry_count {
+        let (measured, frequencies) = (Callee::measure(func), cx.frequencies(func));
+        let early_exit = match func.entry_count {
             Some(_) => early_exit::extract_likely(func, &frequencies),
             None => early_exit::extract(func),
         };
-        let stand_in = stand_in.or(leaves);
+        let leaves =
+            || hot_path::extract_leaves(func, &frequencies).filter(|_| !measured.needs_frame);
+        let (stand_in, is_quick) = (early_exit.or_else(leaves), is_quick(func, cx, measured.size));
         let growth = match func.entry_count {
+            Some(_) if is_quick => (2 * cx.threshold(GROWTH)).max(FIRST_LEVEL * measured.size),
             Some(_) => 2 * cx.threshold(GROWTH),
             None if is_small_module => cx.threshold(GROWTH),
             None => cx.threshold(GROWTH) / 2,
         };
-        inline_levels(func, cx, growth);
+        if is_quick {
+            inline_levels(func, cx, &measured, growth);
+        }
         if let Some(stand_in) = stand_in {
             let mut calls = frequent_calls(func, cx);
             calls.truncate((growth / cost::function_size(&stand_in)) as usize);
@@ -73,14 +77,9 @@ fn run(module: &mut Module, runner: &mut Runner) {
     });
 }
 
-fn inline_levels(func: &mut Function, cx: &mut PassContext, growth: u32) {
-    let measured = Callee::measure(func);
+fn inline_levels(func: &mut Function, cx: &mut PassContext, measured: &Callee, growth: u32) {
     // Each copy would need a slot for each record that is passed by value.
-    if measured.size > cx.threshold(BODY_SIZE)
-        || measured.needs_frame
-        || measured.relies_on_restrict
-        || takes_by_value(func)
-    {
+    if measured.needs_frame || measured.relies_on_restrict || takes_by_value(func) {
         return;
     }
     let body = func.clone();
@@ -105,6 +104,16 @@ fn inline_levels(func: &mut Function, cx: &mut PassContext, growth: u32) {
             func.entry_count.map(|count| (count as f64 / levels_per_entry).ceil() as u64);
         cx.run(func, AFTER_RECURSION_LEVEL);
     }
+}
+
+/// Whether the body is small, or a profile shows that a call runs only a small part of it.
+fn is_quick(func: &Function, cx: &PassContext, size: u32) -> bool {
+    let (most, frequencies) = (cx.threshold(BODY_SIZE), cx.frequencies(func));
+    let work = |block: Block| frequencies.block(block) * f64::from(cost::block_size(func, block));
+    size <= most
+        || func.entry_count.is_some()
+            && size <= FIRST_LEVEL * most
+            && func.blocks().map(work).sum::<f64>() <= f64::from(most / 2)
 }
 
 /// The function's calls of itself that are worth more code, with their frequencies, highest first.

@@ -21,9 +21,9 @@ use crate::{Event, Pass, PassContext, Threshold};
 pub(crate) const PASS: Pass = Pass::function("loop-unroll", run).with_thresholds(&[SIZE, ROUNDS]);
 
 /// What the copy may cost. In a larger loop the counting is lost in the other work.
-const SIZE: Threshold = Threshold { name: "loop-unroll-partial-size", default: 48 };
+const SIZE: Threshold = Threshold { name: "loop-unroll-partial-size", default: 112 };
 /// How often the copy must go round, to pay for a second exit that may be mispredicted.
-const ROUNDS: Threshold = Threshold { name: "loop-unroll-partial-rounds", default: 8 };
+const ROUNDS: Threshold = Threshold { name: "loop-unroll-partial-rounds", default: 4 };
 /// No multiple of a step up to this wraps.
 const MAX_STEP: i128 = 1 << 24;
 
