@@ -6,7 +6,7 @@ use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{ExternalName, LibCall};
 use cranelift_codegen::isa::unwind::{UnwindInfo, systemv};
-use cranelift_codegen::{CodegenError, Context, FinalizedMachReloc, FinalizedRelocTarget};
+use cranelift_codegen::{CodegenError, Context, MachReloc, RelocTarget};
 use cranelift_entity::EntityRef;
 use cranelift_frontend::FunctionBuilderContext;
 use jib_ir::{Blame, Function, Linkage, Module, Symbol, largest_first_with};
@@ -109,8 +109,8 @@ impl Worker<'_> {
             module: index,
             symbol: func.symbol(),
             bytes: compiled.code_buffer().to_vec(),
-            align: compiled.buffer.alignment,
-            line_offset: best_offset(compiled, &marks, compiled.buffer.alignment),
+            align: compiled.buffer.min_alignment,
+            line_offset: best_offset(compiled, &marks, compiled.buffer.min_alignment),
             fixups: compiled.buffer.relocs().iter().map(|reloc| fixup(reloc, &targets)).collect(),
             unwind,
             layout: module.debug.as_ref().map(|_| Layout::new(compiled, start, &marks, &slots)),
@@ -128,10 +128,10 @@ fn explain(error: CodegenError) -> String {
     }
 }
 
-fn fixup(reloc: &FinalizedMachReloc, targets: &[Target]) -> Fixup {
+fn fixup(reloc: &MachReloc, targets: &[Target]) -> Fixup {
     let target = match &reloc.target {
-        FinalizedRelocTarget::ExternalName(ExternalName::User(name)) => targets[name.index()],
-        FinalizedRelocTarget::ExternalName(ExternalName::LibCall(call)) => {
+        RelocTarget::ExternalName(ExternalName::User(name)) => targets[name.index()],
+        RelocTarget::ExternalName(ExternalName::LibCall(call)) => {
             Target::Library(library_name(*call))
         }
         other => unreachable!("no ELF code refers to {other:?}"),

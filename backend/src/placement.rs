@@ -19,7 +19,8 @@ const TOLERANCE: f32 = 1.05;
 pub(crate) fn best_offset(compiled: &CompiledCode, marks: &[Mark], align: u32) -> Option<u32> {
     let ranges = compiled.buffer.get_srclocs_sorted();
     let heat_of = |index: u32| marks.get(index as usize).map(|mark| mark.heat);
-    let marked = ranges.iter().filter_map(|range| Some((range, heat_of(range.loc.bits())?)));
+    let marked =
+        ranges.iter().filter_map(|range| Some((range, heat_of(range.loc.as_abs().bits())?)));
     // For each offset into the function, modulo a line, how often control flows across it.
     let mut crossings = [0.0f32; LINE as usize];
     let (mut end, mut last_heat) = (0, 0.0f32);

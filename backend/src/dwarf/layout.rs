@@ -34,7 +34,7 @@ impl Layout {
         for range in
             compiled.buffer.get_srclocs_sorted().iter().filter(|range| range.start < range.end)
         {
-            let loc = marks.get(range.loc.bits() as usize).map(|mark| mark.loc);
+            let loc = marks.get(range.loc.as_abs().bits() as usize).map(|mark| mark.loc);
             let Some(loc) = loc.filter(|loc| loc.is_known()) else { continue };
             rows.pop_if(|last| last.0 == range.start);
             if rows.last().is_none_or(|last| last.1 != loc) {

@@ -92,8 +92,12 @@ impl Writer<'_> {
             true if is_in(".tbss") => SectionKind::UninitializedTls,
             true => SectionKind::Tls,
             false if is_in(".bss") => SectionKind::UninitializedData,
-            false if is_in(".init_array") => SectionKind::Elf(elf::SHT_INIT_ARRAY),
-            false if is_in(".fini_array") => SectionKind::Elf(elf::SHT_FINI_ARRAY),
+            false if is_in(".init_array") => {
+                return self.structor_section(name, elf::SHT_INIT_ARRAY);
+            }
+            false if is_in(".fini_array") => {
+                return self.structor_section(name, elf::SHT_FINI_ARRAY);
+            }
             false => SectionKind::ReadOnlyData,
         };
         let section = self.section(name, kind);
@@ -104,8 +108,16 @@ impl Writer<'_> {
     }
 
     fn make_writable(&mut self, section: SectionId) {
-        let sh_flags = (elf::SHF_ALLOC | elf::SHF_WRITE).into();
-        self.object.section_mut(section).flags = SectionFlags::Elf { sh_flags };
+        if let SectionFlags::Elf { sh_flags, .. } = self.object.section_flags_mut(section) {
+            *sh_flags |= elf::SHF_WRITE;
+        }
+    }
+
+    fn structor_section(&mut self, name: &str, sh_type: elf::SectionType) -> SectionId {
+        let (section, sh_flags) =
+            (self.section(name, SectionKind::Data), elf::SHF_ALLOC | elf::SHF_WRITE);
+        self.object.section_mut(section).flags = SectionFlags::Elf { sh_type, sh_flags };
+        section
     }
 
     /// Adds a module's constructors and destructors; the linker sorts them by their sections' names.
@@ -120,8 +132,7 @@ impl Writer<'_> {
                     u16::MAX => family.into(),
                     _ => format!("{family}.{priority:05}"),
                 };
-                let section = self.section(&name, SectionKind::Elf(kind));
-                self.make_writable(section);
+                let section = self.structor_section(&name, kind);
                 let place = self.append(section, &[0; 8], 8);
                 self.add_pointer(place, module, function, 0);
             }

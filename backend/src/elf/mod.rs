@@ -171,20 +171,26 @@ impl Writer<'_> {
         self.append(section, bytes, 1)
     }
 
-    fn relocate(&mut self, at: Place, r_type: u32, symbol: SymbolId, addend: i64) {
+    fn relocate(&mut self, at: Place, r_type: elf::RelocationType, symbol: SymbolId, addend: i64) {
         let flags = RelocationFlags::Elf { r_type };
         let relocation = Relocation { offset: at.offset, symbol, addend, flags };
         self.object.add_relocation(at.section, relocation).expect("ELF takes any addend");
     }
 
     /// Like [`relocate`](Self::relocate), to a place that no other object can replace.
-    fn relocate_to_place(&mut self, at: Place, r_type: u32, to: Place, addend: i64) {
+    fn relocate_to_place(
+        &mut self,
+        at: Place,
+        r_type: elf::RelocationType,
+        to: Place,
+        addend: i64,
+    ) {
         let section = self.object.section_symbol(to.section);
         self.relocate(at, r_type, section, to.offset as i64 + addend);
     }
 }
 
-fn relocation_type(kind: Reloc) -> u32 {
+fn relocation_type(kind: Reloc) -> elf::RelocationType {
     match kind {
         Reloc::X86CallPCRel4 | Reloc::X86CallPLTRel4 => elf::R_X86_64_PLT32,
         // Always the operand of a 64-bit `mov`, which the linker may then turn into `lea`.

@@ -120,23 +120,25 @@ impl<'a> Writer<'a> {
         })
     }
 
-    fn describe(&mut self, id: SymbolId, data: &SymbolData, kind: u8) {
+    fn describe(&mut self, id: SymbolId, data: &SymbolData, kind: elf::SymbolType) {
         let binding = match data.linkage {
             Linkage::Internal => elf::STB_LOCAL,
             Linkage::Weak => elf::STB_WEAK,
             Linkage::External | Linkage::Common | Linkage::AvailableExternally => elf::STB_GLOBAL,
         };
-        let st_other = match data.visibility {
+        let visibility = match data.visibility {
             Visibility::Default => elf::STV_DEFAULT,
             Visibility::Hidden => elf::STV_HIDDEN,
             Visibility::Protected => elf::STV_PROTECTED,
         };
-        self.object.symbol_mut(id).flags =
-            SymbolFlags::Elf { st_info: binding << 4 | kind, st_other };
+        self.object.symbol_mut(id).flags = SymbolFlags::Elf {
+            st_info: elf::SymbolInfo::new(binding, kind),
+            st_other: visibility.into(),
+        };
     }
 }
 
-fn elf_type(data: &SymbolData) -> u8 {
+fn elf_type(data: &SymbolData) -> elf::SymbolType {
     match &data.kind {
         SymbolKind::Function { .. } => elf::STT_FUNC,
         SymbolKind::Variable(variable) if variable.thread_local => elf::STT_TLS,

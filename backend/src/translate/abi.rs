@@ -16,7 +16,7 @@ pub(super) fn result_register() -> AbiParam {
 }
 
 /// The registers that carry a result.
-pub(super) fn result_registers(signature: &Signature) -> SmallVec<[AbiParam; 4]> {
+pub(super) fn result_registers(signature: &Signature) -> SmallVec<AbiParam, 4> {
     let mut registers = SmallVec::new();
     for member in signature.result.ty.members() {
         match member {

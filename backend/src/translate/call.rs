@@ -4,7 +4,7 @@ use cranelift_codegen::ir::{self as clif, AbiParam, ArgumentPurpose, InstBuilder
 use cranelift_codegen::isa::CallConv;
 use jib_ir::abi::{Allocation, Location, integer_registers};
 use jib_ir::{Arch, Call, Inst, Intrinsic, Param, Passing, Scalar, Type, Value};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::memory::{Operand, PLAIN};
 use super::values::Parts;
@@ -12,7 +12,7 @@ use super::{Translator, abi};
 use crate::link::{Stub, Target};
 
 /// Arguments with their descriptions; none stands for filler.
-type Slots = SmallVec<[Option<(AbiParam, clif::Value)>; 8]>;
+type Slots = SmallVec<Option<(AbiParam, clif::Value)>, 8>;
 
 /// The arguments of one call, sorted by where they go.
 #[derive(Default)]
@@ -116,7 +116,7 @@ impl Translator<'_> {
     }
 
     /// The order in which Cranelift assigns these very locations.
-    fn line_up(&mut self, mut arguments: Arguments) -> (Vec<AbiParam>, SmallVec<[clif::Value; 8]>) {
+    fn line_up(&mut self, mut arguments: Arguments) -> (Vec<AbiParam>, SmallVec<clif::Value, 8>) {
         if !arguments.stack.is_empty() {
             arguments.integers.resize(integer_registers(self.arch) as usize, None);
         }
@@ -129,14 +129,14 @@ impl Translator<'_> {
     pub(super) fn words(&mut self, scalar: Scalar, passing: Passing, value: clif::Value) -> Parts {
         if scalar == Scalar::I128 {
             let (low, high) = self.ins().isplit(value);
-            return smallvec![low, high];
+            return SmallVec::from([low, high]);
         }
-        smallvec![match passing {
+        SmallVec::from([match passing {
             Passing::SignExtended | Passing::ZeroExtended if scalar.bits() < 32 => {
                 self.extend(scalar, value, types::I32, passing == Passing::SignExtended)
             }
             _ => value,
-        }]
+        }])
     }
 
     /// The inverse of [`words`](Self::words), for registers of the scalar's own type.

@@ -21,7 +21,7 @@ use cranelift_codegen::isa::CallConv;
 use jib_ir::{
     Arch, BinOp, CheckKind, CheckTest, Inst, Int, Loc, Op, OverflowOp, Passing, Scalar, Type, Value,
 };
-use smallvec::smallvec;
+use smallvec::SmallVec;
 
 use super::Translator;
 use super::values::Parts;
@@ -206,16 +206,16 @@ impl Translator<'_> {
         }
         let second = self.value(b);
         let first = match (kind, wrapped) {
-            (CheckKind::Neg, _) => return smallvec![second],
+            (CheckKind::Neg, _) => return SmallVec::from([second]),
             (CheckKind::Add, Some(sum)) => self.ins().isub(sum, second),
             (CheckKind::Sub, Some(difference)) => self.ins().iadd(difference, second),
             _ => self.value(a),
         };
-        smallvec![first, second]
+        SmallVec::from([first, second])
     }
 
     fn report(&mut self, loc: Loc, kind: CheckKind, scalar: Scalar, operands: &[clif::Value]) {
-        let mut args: Parts = smallvec![self.int(types::I64, position(loc).into())];
+        let mut args: Parts = SmallVec::from([self.int(types::I64, position(loc).into())]);
         for &operand in operands {
             match scalar.bits() {
                 128 => args.extend(self.words(scalar, Passing::Plain, operand)),

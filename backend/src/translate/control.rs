@@ -16,7 +16,7 @@ pub(super) const STOP: TrapCode = TrapCode::unwrap_user(1);
 /// The moves of an edge are put out of line if the other edge is this many times as likely.
 const RARE_EDGE_RATIO: u64 = 4;
 
-type BlockArgs = SmallVec<[BlockArg; 8]>;
+type BlockArgs = SmallVec<BlockArg, 8>;
 
 impl Translator<'_> {
     /// Makes the block, with a parameter for each register of its phis.

@@ -75,7 +75,7 @@ impl Translator<'_> {
 
     /// Copies a few bytes between ranges that may overlap.
     pub(super) fn copy_inline(&mut self, to: Operand, from: Operand, size: u32) {
-        let loaded: SmallVec<[(clif::Value, i32); 8]> = chunks(size)
+        let loaded: SmallVec<(clif::Value, i32), 8> = chunks(size)
             .map(|(ty, offset)| (self.ins().load(ty, PLAIN, from.0, from.1 + offset), offset))
             .collect();
         for (value, offset) in loaded {

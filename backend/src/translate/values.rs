@@ -4,7 +4,7 @@
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use jib_ir::{Const, Int, Scalar, Symbol, Type, Value};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Translator;
 use super::address::Address;
@@ -12,7 +12,7 @@ use super::vector::Shape;
 use crate::link::Target;
 
 /// The registers that hold a value.
-pub(super) type Parts = SmallVec<[clif::Value; 4]>;
+pub(super) type Parts = SmallVec<clif::Value, 4>;
 
 /// The translation of a value.
 #[derive(Clone, Copy, Default)]
@@ -42,9 +42,11 @@ pub(super) fn register_type(scalar: Scalar) -> clif::Type {
 }
 
 /// The types of the registers for a value.
-pub(super) fn register_types(ty: Type) -> SmallVec<[clif::Type; 4]> {
+pub(super) fn register_types(ty: Type) -> SmallVec<clif::Type, 4> {
     match ty {
-        Type::Vector(..) => smallvec![Shape::of(ty).register_type(); Shape::of(ty).registers()],
+        Type::Vector(..) => {
+            std::iter::repeat_n(Shape::of(ty).register_type(), Shape::of(ty).registers()).collect()
+        }
         _ => ty.members().map(register_type).collect(),
     }
 }
@@ -70,14 +72,14 @@ impl Translator<'_> {
                     ty.members().map(|member| self.scalar_constant(member, bits)).collect()
                 })
             }
-            Type::Void | Type::Scalar(_) => smallvec![self.value(value)],
+            Type::Void | Type::Scalar(_) => SmallVec::from([self.value(value)]),
         }
     }
 
     /// The registers that a value was computed into.
     pub(super) fn stored_parts(&self, value: Value) -> Option<Parts> {
         match self.values[value] {
-            Lowered::Register(register) => Some(smallvec![register]),
+            Lowered::Register(register) => Some(SmallVec::from([register])),
             Lowered::Parts { start, count } => {
                 Some(self.parts[start as usize..][..count as usize].into())
             }

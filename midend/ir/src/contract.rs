@@ -36,7 +36,7 @@ pub struct Intervals {
     /// The number of bits.
     pub width: u32,
     /// The least and the greatest value of each interval.
-    pub bounds: smallvec::SmallVec<[(i64, i64); 2]>,
+    pub bounds: smallvec::SmallVec<(i64, i64), 2>,
 }
 
 /// Evenly spaced pieces of an object, such as one member of each element of an array.

@@ -25,7 +25,7 @@ pub fn fold(func: &Function, op: &Op, flags: Flags, ty: Type) -> Option<Const> {
         Const::Bits(bits) => Some(bits),
         Const::Symbol(_) | Const::Poison => None,
     };
-    let args: SmallVec<[Int; 2]> = match op {
+    let args: SmallVec<Int, 2> = match op {
         Op::Cast(CastOp::Bitcast, arg) if ty.is_vector() || func.ty(*arg).is_vector() => {
             return None;
         }

@@ -35,7 +35,7 @@ pub(crate) fn stride(address: &Address) -> u64 {
     let stride =
         address.terms.iter().fold(0, |stride, term| gcd(stride, term.scale.unsigned_abs()));
     // Only powers of two survive wrapping around.
-    if address.in_bounds { stride } else { stride & stride.wrapping_neg() }
+    if address.in_bounds { stride } else { stride.isolate_lowest_one() }
 }
 
 /// Whether every piece of `inner` is one of `outer`.

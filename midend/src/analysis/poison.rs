@@ -9,7 +9,7 @@ const MAX_VALUES: usize = 24;
 /// Whether a value is surely not poison. Parameters, loads and results of calls may be.
 pub fn is_never_poison(func: &Function, value: Value) -> bool {
     // A phi that is met again adds nothing: poison has to start somewhere.
-    let mut seen: SmallVec<[Value; MAX_VALUES]> = smallvec::smallvec![value];
+    let mut seen: SmallVec<Value, MAX_VALUES> = SmallVec::from([value]);
     let mut next = 0;
     while let Some(&value) = seen.get(next) {
         next += 1;

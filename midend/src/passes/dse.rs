@@ -12,7 +12,7 @@
 use cranelift_entity::SecondaryMap;
 use jib_ir::{Block, Function, Inst, Op, Value};
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Pass;
 use crate::analysis::alias::{self, Aliases, Location, Origin, Overlap};
@@ -33,7 +33,7 @@ fn run(func: &mut Function, cx: &mut PassContext) {
             || search.is_overwritten(func, store, &location))
             && cx.permit(Event::Other("stores removed"), func.loc(store))
         {
-            let operands: SmallVec<[Value; 3]> = func.operands(store).into();
+            let operands: SmallVec<Value, 3> = func.operands(store).into();
             func.remove_inst(store);
             operands.into_iter().for_each(|operand| func.remove_if_dead(operand));
         }
@@ -87,9 +87,9 @@ impl<'m> Search<'m> {
     fn is_overwritten(&self, func: &Function, store: Inst, location: &Location) -> bool {
         let dies_on_return =
             location.origins().iter().all(|origin| matches!(origin, Origin::Slot(_)));
-        let mut visited: SmallVec<[Block; 16]> = SmallVec::new();
-        let mut pending: SmallVec<[(Block, Option<Inst>); 8]> =
-            smallvec![(func.block_of(store), self.later[store])];
+        let mut visited: SmallVec<Block, 16> = SmallVec::new();
+        let mut pending: SmallVec<(Block, Option<Inst>), 8> =
+            SmallVec::from([(func.block_of(store), self.later[store])]);
         for _ in 0..STEP_BUDGET {
             match pending.pop() {
                 None => return true,

@@ -12,7 +12,7 @@ pub(crate) struct Counter {
     pub(crate) of: Counted,
     pub(super) atomic: bool,
     /// All operands but the amount: the counters, an index, and what a vote is for.
-    pub(crate) place: SmallVec<[Value; 3]>,
+    pub(crate) place: SmallVec<Value, 3>,
 }
 
 impl Counter {
@@ -21,7 +21,7 @@ impl Counter {
         let Op::Intrinsic(Intrinsic::Count { of, atomic }, ref operands) = *func.op(inst) else {
             return None;
         };
-        let mut place = SmallVec::from_slice(operands);
+        let mut place = SmallVec::from(&operands[..]);
         let amount = place.remove(AMOUNT);
         Some((Self { of, atomic, place }, amount))
     }

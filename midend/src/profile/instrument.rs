@@ -11,7 +11,7 @@ use jib_ir::{
     Signature, Structor, Symbol, SymbolData, SymbolKind, Type, Value, Variable, Visibility,
 };
 use rayon::prelude::*;
-use smallvec::smallvec;
+use smallvec::SmallVec;
 
 use super::counter::Counter;
 use super::placement::{Escapes, Point, place_counters};
@@ -98,7 +98,7 @@ impl Plan {
         let mut words = first_word..;
         for (&point, word) in self.points.iter().zip(&mut words) {
             let of = if matches!(point, Point::Entry) { Counted::Calls } else { Counted::Edges };
-            let place = smallvec![counters, func.int(Type::I64, word.into())];
+            let place = SmallVec::from([counters, func.int(Type::I64, word.into())]);
             Counter { of, atomic, place }.add(&mut point.builder(func), one);
         }
         self.shape.sites.iter().fold(words.start, |word, site| {

@@ -15,7 +15,7 @@ use jib_ir::{
     Builder, Const, Counted, Function, Inst, Int, Linkage, Module, Op, Symbol, Type, Value,
 };
 use rustc_hash::FxHashMap;
-use smallvec::smallvec;
+use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::counter::Counter;
@@ -106,7 +106,8 @@ impl Site {
             }
             Self::Division(_) => {
                 let [index, one] = [word, 1].map(|number| builder.int(Type::I64, number.into()));
-                let place = smallvec![counters, index, builder.resize(operand, Type::I64, false)];
+                let place =
+                    SmallVec::from([counters, index, builder.resize(operand, Type::I64, false)]);
                 Counter { of: Counted::Votes, atomic: false, place }.add(&mut builder, one);
             }
         }

@@ -90,7 +90,7 @@ pub fn sole_follower(func: &Function, block: Block) -> Option<Block> {
 
 /// Removes a block that nothing enters, and then each successor that this leaves so.
 pub fn remove_orphans(func: &mut Function, block: Block) {
-    let mut pending: SmallVec<[Block; 8]> = smallvec::smallvec![block];
+    let mut pending: SmallVec<Block, 8> = SmallVec::from([block]);
     while let Some(block) = pending.pop() {
         if block != func.entry() && !func.is_block_removed(block) && func.preds(block).is_empty() {
             pending.extend(func.succs(block));

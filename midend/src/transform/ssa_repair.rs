@@ -105,7 +105,7 @@ impl Definitions {
 struct Region {
     blocks: Vec<Block>,
     indices: FxHashMap<Block, usize>,
-    inputs: Vec<SmallVec<[Source; 2]>>,
+    inputs: Vec<SmallVec<Source, 2>>,
     /// What each block's start is known to equal; itself while it may need a phi.
     equals: Vec<Source>,
 }

@@ -196,6 +196,6 @@ impl Translator<'_> {
             let upper = self.shift_bytes_down(total, bytes);
             total = operation(self, total, upper);
         }
-        self.lane(&Vector { shape, registers: smallvec::smallvec![total] }, lane, 0)
+        self.lane(&Vector { shape, registers: [total].into() }, lane, 0)
     }
 }

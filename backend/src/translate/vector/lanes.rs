@@ -2,7 +2,6 @@
 
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use jib_ir::{Arch, CastOp, Scalar, Type, Value};
-use smallvec::smallvec;
 
 use super::{REGISTER_BYTES, Shape, Translator, Vector};
 use crate::translate::values::{Parts, register_type};
@@ -50,7 +49,8 @@ impl Translator<'_> {
         mut lane: impl FnMut(&mut Self, usize) -> clif::Value,
     ) -> Vector {
         let zero = self.repeated(shape, 0);
-        let mut vector = Vector { shape, registers: smallvec![zero; shape.registers()] };
+        let mut vector =
+            Vector { shape, registers: std::iter::repeat_n(zero, shape.registers()).collect() };
         for index in 0..shape.count {
             let value = lane(self, index);
             self.set_lane(&mut vector, scalar, index, value);
@@ -62,7 +62,7 @@ impl Translator<'_> {
         let (shape, value) = (Shape::of(ty), self.value(arg));
         let lane = self.as_lane(shape, ty.lane(), value);
         let register = self.ins().splat(shape.register_type(), lane);
-        Vector { shape, registers: smallvec![register; shape.registers()] }
+        Vector { shape, registers: std::iter::repeat_n(register, shape.registers()).collect() }
     }
 
     pub(super) fn shuffle(&mut self, args: [Value; 2], lanes: &[u8]) -> Vector {

@@ -3,7 +3,7 @@
 
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
 use jib_ir::{Arch, CastOp, Inst, Op, Scalar, Type, Value};
-use smallvec::smallvec;
+use smallvec::SmallVec;
 
 use super::{REGISTER_BYTES, Shape, Translator, Vector, integer, is_mask};
 use crate::translate::memory::{Operand, PLAIN, access_flags};
@@ -74,7 +74,7 @@ impl Translator<'_> {
                 _ => self.ins().scalar_to_vector(whole.register_type(), bits),
             };
             let register = self.reinterpret(register, shape.register_type());
-            return Vector { shape, registers: smallvec![register] };
+            return Vector { shape, registers: SmallVec::from([register]) };
         }
         let offsets = (offset..).step_by(REGISTER_BYTES).take(shape.registers());
         // Cranelift would fold the load into `cmpps`, which faults on an unaligned address.
@@ -126,7 +126,7 @@ impl Translator<'_> {
             self.load_vector((slot, 0), ty, PLAIN).registers
         } else {
             self.store_vector((slot, 0), arg, PLAIN);
-            smallvec![self.ins().load(register_type(ty.lane()), PLAIN, slot, 0)]
+            SmallVec::from([self.ins().load(register_type(ty.lane()), PLAIN, slot, 0)])
         };
         self.define_parts(inst.value(), &registers);
     }

@@ -13,7 +13,6 @@ mod memory;
 
 use cranelift_codegen::ir::{self as clif, Endianness, InstBuilder, MemFlagsData};
 use jib_ir::{CastOp, Inst, Op, Scalar, Type, Value};
-use smallvec::smallvec;
 
 use super::Translator;
 use super::values::{Lowered, Parts, register_type};
@@ -162,7 +161,7 @@ impl Translator<'_> {
     /// Two vectors of one type in one shape. Of two masks, the one in fewer registers decides.
     fn vector_pair(&mut self, args: [Value; 2]) -> [Vector; 2] {
         let computed = args.into_iter().filter(|&arg| self.is_in_registers(arg));
-        let computed: smallvec::SmallVec<[Value; 2]> = computed.collect();
+        let computed: smallvec::SmallVec<Value, 2> = computed.collect();
         let shapes = computed.into_iter().map(|arg| self.vector(arg).shape);
         let shape = shapes.min_by_key(|shape| shape.registers());
         args.map(|arg| self.vector_as(arg, shape.unwrap_or(Shape::of(self.func.ty(arg)))))
@@ -179,7 +178,7 @@ impl Translator<'_> {
                 register
             }
         };
-        Vector { shape, registers: smallvec![register; shape.registers()] }
+        Vector { shape, registers: std::iter::repeat_n(register, shape.registers()).collect() }
     }
 
     /// A register with the same bits in every lane.

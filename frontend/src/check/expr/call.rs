@@ -24,7 +24,7 @@ impl Checker<'_> {
             _ => self.operand(callee),
         };
         let callee = self.load(callee);
-        let arguments: SmallVec<[_; 8]> =
+        let arguments: SmallVec<_, 8> =
             arguments.iter().map(|&argument| self.value(argument)).collect();
         Operand::Value(self.call_with(callee, &arguments, span))
     }
@@ -58,7 +58,7 @@ impl Checker<'_> {
             return self.invalid(span);
         }
         self.warn_of_call(callee, signature, arguments);
-        let mut passed = SmallVec::<[_; 8]>::new();
+        let mut passed = SmallVec::<_, 8>::new();
         for (position, &argument) in arguments.iter().enumerate() {
             passed.push(match self.types[signature].parameters.get(position) {
                 Some(&parameter) => self.pass(argument, parameter),

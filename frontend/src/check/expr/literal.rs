@@ -176,7 +176,7 @@ impl Checker<'_> {
     /// The place whose address `pointer` is, seen through conversions.
     pub fn place_pointed_to(&self, mut pointer: ExprId) -> Option<PlaceId> {
         while let ExprKind::Convert(inner) = self.body[pointer].kind {
-            pointer = Some(inner).filter(|_| self.types.is_pointer(self.body[pointer].ty))?;
+            pointer = self.types.is_pointer(self.body[pointer].ty).then_some(inner)?;
         }
         let ExprKind::Address(place) = self.body[pointer].kind else { return None };
         Some(place)

@@ -50,7 +50,7 @@ struct Part {
 /// The aggregates from the innermost braces down to the current part, each with the position in
 /// it of the part that the next value is for.
 #[derive(Default)]
-struct Path(SmallVec<[(Part, u64); 4]>);
+struct Path(SmallVec<(Part, u64), 4>);
 
 impl Path {
     /// The part at the innermost position, after skipping unnamed bit-fields.

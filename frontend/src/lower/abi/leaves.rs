@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use jib_ir::Type as IrType;
 use rustc_hash::FxHashSet;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::size;
 use crate::lower::scalar_type;
@@ -21,9 +21,9 @@ pub(super) enum Leaf {
 }
 
 /// The leaves of `aggregate`, in no particular order.
-pub(super) fn leaves(types: &Types, aggregate: Type) -> SmallVec<[Leaf; 8]> {
+pub(super) fn leaves(types: &Types, aggregate: Type) -> SmallVec<Leaf, 8> {
     let mut leaves = SmallVec::new();
-    let mut pending: SmallVec<[_; 8]> = smallvec![(aggregate, 0)];
+    let mut pending: SmallVec<_, 8> = SmallVec::from([(aggregate, 0)]);
     // Unions of unions reach the same part in exponentially many ways.
     let mut seen = FxHashSet::default();
     while let Some((ty, offset)) = pending.pop() {

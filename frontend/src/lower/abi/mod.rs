@@ -9,7 +9,7 @@ mod leaves;
 mod x86_64;
 
 use jib_ir::{Param, Passing, Signature, Type as IrType};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{int_type, scalar_type};
 use crate::tree::Body;
@@ -34,7 +34,7 @@ impl Piece {
     }
 }
 
-pub(super) type Pieces = SmallVec<[Piece; 2]>;
+pub(super) type Pieces = SmallVec<Piece, 2>;
 
 /// How a value travels.
 #[derive(Clone)]
@@ -53,7 +53,9 @@ impl Class {
     /// How a value of `ty` travels while registers last.
     pub fn of(types: &Types, ty: Type) -> Self {
         match scalar_type(types, ty) {
-            Some(IrType::I128) => Self::Pieces(smallvec![Piece::int(0, 8), Piece::int(8, 8)]),
+            Some(IrType::I128) => {
+                Self::Pieces(SmallVec::from([Piece::int(0, 8), Piece::int(8, 8)]))
+            }
             Some(scalar) => Self::Scalar(scalar),
             None if types.is_void(ty) || size(types, ty) == 0 => Self::Pieces(Pieces::new()),
             None if types.target().is_aarch64() => aarch64::classify(types, ty),
@@ -64,10 +66,10 @@ impl Class {
     /// What goes into registers.
     pub fn pieces(&self) -> Pieces {
         match self {
-            Self::Scalar(ty) => smallvec![Piece::whole(0, *ty)],
+            Self::Scalar(ty) => SmallVec::from([Piece::whole(0, *ty)]),
             Self::Pieces(pieces) => pieces.clone(),
             Self::Stack => Pieces::new(),
-            Self::Indirect => smallvec![Piece::whole(0, IrType::PTR)],
+            Self::Indirect => SmallVec::from([Piece::whole(0, IrType::PTR)]),
         }
     }
 }
@@ -98,7 +100,7 @@ pub(super) struct Argument {
 pub(super) struct Convention {
     pub signature: Signature,
     pub result: Class,
-    pub arguments: SmallVec<[Argument; 4]>,
+    pub arguments: SmallVec<Argument, 4>,
 }
 
 impl Convention {
@@ -128,7 +130,7 @@ impl Convention {
     /// type does not list, so those of its `body` count.
     pub fn of_function(types: &Types, function: Type, body: Option<&Body>) -> Self {
         let signature = types.signature(function).expect("a function has a signature");
-        let parameters: SmallVec<[Type; 8]> = match body {
+        let parameters: SmallVec<Type, 8> = match body {
             Some(body) => body.parameters.iter().map(|&local| body[local].ty).collect(),
             None => signature.parameters.iter().map(|parameter| parameter.ty).collect(),
         };

@@ -205,7 +205,7 @@ pub struct Declarator {
     pub name: Option<Identifier>,
     /// In the order in which the type is read aloud: `int *a[3]` has `[Array, Pointer]`.
     /// To build the type, start from the specifiers and apply them last to first.
-    pub derivations: SmallVec<[Derivation; 1]>,
+    pub derivations: SmallVec<Derivation, 1>,
     /// Those before, within and after the declarator.
     pub attributes: Vec<Attribute>,
     /// All of it; where it would stand if it is empty.

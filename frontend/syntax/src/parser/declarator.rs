@@ -30,7 +30,7 @@ pub(super) fn declarator<'a>(naming: Naming) -> impl Rule<'a, Declarator> {
         let start = cursor.position();
         let mut all_attributes = Vec::new();
         read_attributes(cursor, &mut all_attributes)?;
-        let mut pointers = SmallVec::<[Qualifiers; 4]>::new();
+        let mut pointers = SmallVec::<Qualifiers, 4>::new();
         while cursor.eat(Punct::Star) {
             pointers.push(read_qualifiers(cursor, &mut all_attributes)?);
         }

@@ -34,8 +34,8 @@ pub(super) struct Expansions {
 #[derive(Default)]
 pub(super) struct Arguments {
     pub tokens: Vec<PpToken>,
-    pub written: SmallVec<[Range<usize>; 4]>,
-    pub expanded: SmallVec<[Option<Range<usize>>; 4]>,
+    pub written: SmallVec<Range<usize>, 4>,
+    pub expanded: SmallVec<Option<Range<usize>>, 4>,
     /// Whether the call lacks even the comma before the variadic argument.
     pub omits_variadic: bool,
 }

@@ -116,14 +116,14 @@ impl Function {
     /// Removes the instruction behind a value if it is unused and has no effect, and then does the
     /// same for its operands.
     pub fn remove_if_dead(&mut self, value: Value) {
-        let mut pending: SmallVec<[Value; 8]> = smallvec::smallvec![value];
+        let mut pending: SmallVec<Value, 8> = SmallVec::from([value]);
         while let Some(value) = pending.pop() {
             if self.use_count(value) == 0
                 && let Some(inst) = self.as_inst(value)
                 && !self.is_removed(inst)
                 && !self.op(inst).has_effect()
             {
-                pending.extend_from_slice(self.operands(inst));
+                pending.extend(self.operands(inst));
                 self.erase(inst);
             }
         }

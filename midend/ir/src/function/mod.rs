@@ -68,7 +68,7 @@ impl Edge {
 }
 
 /// A short list of values.
-pub type Values = SmallVec<[Value; 8]>;
+pub type Values = SmallVec<Value, 8>;
 
 /// A constant. One of a vector type has this value in every lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,8 +120,8 @@ struct Successor {
 struct BlockData {
     first: PackedOption<Inst>,
     last: PackedOption<Inst>,
-    preds: SmallVec<[Edge; 2]>,
-    succs: SmallVec<[Successor; 2]>,
+    preds: SmallVec<Edge, 2>,
+    succs: SmallVec<Successor, 2>,
     /// The version of the graph in which `preds` last changed.
     rewired_at: u64,
     weighted: bool,
@@ -317,7 +317,7 @@ impl Function {
             Const::Symbol(symbol) if self.use_count(value) > 0 => Some((symbol, value)),
             _ => None,
         });
-        let mut used: SmallVec<[_; 16]> = used.collect();
+        let mut used: SmallVec<_, 16> = used.collect();
         used.sort_unstable_by_key(|&(_, value)| value);
         used.into_iter()
     }

@@ -71,10 +71,7 @@ impl Interpreter<'_> {
                 let args = get(a, 0).zip(get(b, 0));
                 let wrapped =
                     args.and_then(|(a, b)| eval::binary(op.wrapping(), Flags::empty(), a, b).ok());
-                Data::from_slice(&[
-                    wrapped,
-                    args.map(|(a, b)| Int::from_bool(eval::overflows(op, a, b))),
-                ])
+                Data::from(&[wrapped, args.map(|(a, b)| Int::from_bool(eval::overflows(op, a, b)))])
             }
             Op::Insert([whole, member], at) => indices
                 .map(|i| if i == at.into() { get(member, 0) } else { get(whole, i) })

@@ -16,7 +16,7 @@ use crate::{
 const CELL_LIMIT: usize = 1 << 24;
 const FRAME_LIMIT: usize = 1 << 18;
 
-pub(super) type Data = SmallVec<[Datum; 4]>;
+pub(super) type Data = SmallVec<Datum, 4>;
 
 /// Where a function's values lie in its frame.
 pub(super) struct Plan {

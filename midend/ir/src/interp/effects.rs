@@ -98,7 +98,7 @@ impl Interpreter<'_> {
             }
             Intrinsic::VaStart => self.start_argument_list(number(0)?)?,
             Intrinsic::FrameAddress | Intrinsic::ReturnAddress => {
-                return Ok(Data::from_slice(&[word(self.allocate_in_frame(16)?)]));
+                return Ok(Data::from(&[word(self.allocate_in_frame(16)?)]));
             }
             Intrinsic::Trap => return Err(Stop::Abort),
             Intrinsic::Atomic(AtomicOp::Fence) => {}
@@ -114,7 +114,7 @@ impl Interpreter<'_> {
         let old = self.memory.load(address, width)?;
         let is_equal = old.zip(args.first().copied().flatten()).map(|(old, other)| old == other);
         let new = match op {
-            AtomicOp::Load | AtomicOp::Fence => return Ok(Data::from_slice(&[old])),
+            AtomicOp::Load | AtomicOp::Fence => return Ok(Data::from(&[old])),
             AtomicOp::Store | AtomicOp::Exchange => args[0],
             AtomicOp::Modify(op) => {
                 old.zip(args[0]).and_then(|(a, b)| eval::binary(op, Flags::empty(), a, b).ok())
@@ -124,6 +124,6 @@ impl Interpreter<'_> {
             }
         };
         self.memory.store(address, (width / 8).into(), new)?;
-        Ok(Data::from_slice(&[old, is_equal.map(Int::from_bool)]))
+        Ok(Data::from(&[old, is_equal.map(Int::from_bool)]))
     }
 }

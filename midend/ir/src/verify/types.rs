@@ -10,7 +10,7 @@ use crate::{
 
 pub(super) fn check(func: &Function, inst: Inst) -> Verdict {
     let (op, result) = (func.op(inst), func.ty(inst.value()));
-    let args: SmallVec<[Type; 4]> = op.operands().iter().map(|&value| func.ty(value)).collect();
+    let args: SmallVec<Type, 4> = op.operands().iter().map(|&value| func.ty(value)).collect();
     require(!args.contains(&Type::Void), "an operand has no value")?;
     require(allowed_flags(op).contains(func.flags(inst.value())), "a flag is not allowed here")?;
     if let Op::Call(call) = op {

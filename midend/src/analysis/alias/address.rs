@@ -14,7 +14,7 @@ pub struct Address {
     /// The constant part, in bytes.
     pub offset: i64,
     /// The variable parts.
-    pub terms: SmallVec<[Term; 2]>,
+    pub terms: SmallVec<Term, 2>,
     /// Whether every step stays in the base's object, so that the sum is also exact.
     pub in_bounds: bool,
 }
@@ -141,8 +141,8 @@ impl Address {
     }
 
     /// The terms of `other - self`.
-    fn unshared_terms(&self, other: &Self) -> SmallVec<[Term; 4]> {
-        let mut terms: SmallVec<[Term; 4]> = other.terms.iter().copied().collect();
+    fn unshared_terms(&self, other: &Self) -> SmallVec<Term, 4> {
+        let mut terms: SmallVec<Term, 4> = other.terms.iter().copied().collect();
         for mine in &self.terms {
             match terms.iter().position(|theirs| mine.cancels(theirs)) {
                 Some(position) => drop(terms.swap_remove(position)),

@@ -17,7 +17,7 @@ use jib_ir::{
     Type, Value,
 };
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 pub(crate) use address::gcd;
 pub use address::{Address, Overlap, Term};
@@ -41,7 +41,7 @@ pub struct Location {
 #[derive(Clone, Debug)]
 struct Pointer {
     address: Address,
-    origins: SmallVec<[Origin; 2]>,
+    origins: SmallVec<Origin, 2>,
     /// False if the location may lie anywhere in its objects.
     is_placed: bool,
 }
@@ -109,7 +109,7 @@ impl<'m> Aliases<'m> {
 
     fn place(&self, func: &Function, address: Address, size: Option<u64>) -> Location {
         let origins = match func.as_int(address.base) {
-            Some(_) if !address.terms.is_empty() => smallvec![Origin::Unknown],
+            Some(_) if !address.terms.is_empty() => SmallVec::from([Origin::Unknown]),
             _ => origins(func, self.module, address.base),
         };
         Location { pointer: Rc::new(Pointer { address, origins, is_placed: true }), size }

@@ -5,7 +5,7 @@ use jib_ir::{
     ParamFacts, Passing, Symbol, SymbolKind, Use, Value,
 };
 use rustc_hash::FxHashSet;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// How many phis and selects, and how many steps in all, are followed back from a pointer.
 const MAX_MERGES: usize = 8;
@@ -65,10 +65,10 @@ pub fn slot_size(func: &Function, slot: Value) -> Option<u64> {
 }
 
 /// Every origin that a pointer may have. Null and poison have none.
-pub fn origins(func: &Function, module: &Module, pointer: Value) -> SmallVec<[Origin; 2]> {
+pub fn origins(func: &Function, module: &Module, pointer: Value) -> SmallVec<Origin, 2> {
     let mut found = SmallVec::new();
-    let mut merges: SmallVec<[Value; MAX_MERGES]> = SmallVec::new();
-    let mut pending: SmallVec<[Value; 8]> = smallvec![pointer];
+    let mut merges: SmallVec<Value, MAX_MERGES> = SmallVec::new();
+    let mut pending: SmallVec<Value, 8> = SmallVec::from([pointer]);
     for _ in 0..MAX_STEPS {
         let Some(value) = pending.pop() else { return found };
         match func.as_op(value) {
@@ -83,7 +83,7 @@ pub fn origins(func: &Function, module: &Module, pointer: Value) -> SmallVec<[Or
                     break;
                 }
                 merges.push(value);
-                pending.extend_from_slice(inputs);
+                pending.extend(inputs);
             }
             _ => {
                 let origin = direct_origin(func, module, value, merges.is_empty());
@@ -91,7 +91,7 @@ pub fn origins(func: &Function, module: &Module, pointer: Value) -> SmallVec<[Or
             }
         }
     }
-    smallvec![Origin::Unknown]
+    SmallVec::from([Origin::Unknown])
 }
 
 fn direct_origin(func: &Function, module: &Module, value: Value, is_only: bool) -> Option<Origin> {
@@ -139,7 +139,7 @@ pub fn escapes(func: &Function, module: &Module, pointer: Value) -> bool {
 /// The uses of a pointer, and of the pointers computed from it, that compute no further pointer.
 pub fn final_uses(func: &Function, pointer: Value) -> impl Iterator<Item = Use> {
     let mut merges: FxHashSet<Inst> = FxHashSet::default();
-    let mut pending: SmallVec<[Value; 8]> = SmallVec::new();
+    let mut pending: SmallVec<Value, 8> = SmallVec::new();
     let mut uses = func.uses(pointer);
     std::iter::from_fn(move || {
         loop {

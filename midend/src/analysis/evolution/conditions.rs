@@ -13,7 +13,7 @@ const MIN_ATOM_BITS: u32 = 14;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Clause {
     /// One of these is not negative.
-    Any(SmallVec<[Poly; 1]>),
+    Any(SmallVec<Poly, 1>),
     /// `offset >=u length`, both modulo 2^64.
     Outside {
         /// Where something starts, from the start of a forbidden stretch.
@@ -26,7 +26,7 @@ pub enum Clause {
 impl Clause {
     /// The claim that a polynomial is not negative.
     pub fn of(poly: Poly) -> Self {
-        Self::Any(smallvec::smallvec![poly])
+        Self::Any(SmallVec::from([poly]))
     }
 
     /// The claim that two extents share no byte, given that neither is empty.

@@ -19,7 +19,7 @@ pub enum Atom {
 }
 
 /// A product of atoms, in order.
-pub type Monomial = SmallVec<[Atom; 2]>;
+pub type Monomial = SmallVec<Atom, 2>;
 
 /// A constant plus multiples of monomials. Equal polynomials have one representation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -153,7 +153,7 @@ impl From<i128> for Poly {
 
 impl From<Atom> for Poly {
     fn from(atom: Atom) -> Self {
-        Self { constant: 0, terms: vec![(smallvec::smallvec![atom], 1)] }
+        Self { constant: 0, terms: vec![(SmallVec::from([atom]), 1)] }
     }
 }
 

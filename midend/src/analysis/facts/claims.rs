@@ -4,7 +4,7 @@ use jib_ir::{
     BinOp, Block, CheckTest, Edge, Flags, FloatPred, Function, Inst, Int, IntPred, Module, Op,
     OverflowOp, Type, Value,
 };
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::analysis::Range;
 use crate::analysis::contracts::library_name;
@@ -71,7 +71,7 @@ pub fn claims_of_condition(
     truth: bool,
     report: &mut impl FnMut(Claim),
 ) {
-    let mut pending: SmallVec<[(Value, bool); 8]> = smallvec![(condition, truth)];
+    let mut pending: SmallVec<(Value, bool), 8> = SmallVec::from([(condition, truth)]);
     for _ in 0..MAX_CONDITIONS {
         let Some((condition, truth)) = pending.pop() else { return };
         let mut is_understood = true;
@@ -216,8 +216,8 @@ pub(super) fn entering_edges(
     func: &Function,
     block: Block,
     is_outside: impl Fn(Block) -> bool,
-) -> SmallVec<[Edge; 2]> {
-    let mut edges: SmallVec<[Edge; 2]> = SmallVec::new();
+) -> SmallVec<Edge, 2> {
+    let mut edges: SmallVec<Edge, 2> = SmallVec::new();
     for &edge in func.preds(block).iter().filter(|edge| is_outside(edge.from)) {
         if edges.first().is_some_and(|first| first.from != edge.from) {
             return SmallVec::new();

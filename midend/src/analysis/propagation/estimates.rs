@@ -85,7 +85,7 @@ impl ValueSet for Estimate {
         if !op.operands().iter().all(|&operand| Self::describes(func.ty(operand))) {
             return Self::Bits(Range::of_result(func, value, |member| operand(member).range()));
         }
-        let sets: SmallVec<[Self; 3]> = op.operands().iter().map(|&arg| operand(arg)).collect();
+        let sets: SmallVec<Self, 3> = op.operands().iter().map(|&arg| operand(arg)).collect();
         match (op, &sets[..]) {
             (Op::Select(_), [condition, yes, no]) if ty == Type::PTR => {
                 let arms = [(yes, true), (no, false)].into_iter();
@@ -160,7 +160,7 @@ impl ValueSet for Estimate {
 /// The result of an operation whose operands each have one value. The bits of a NaN depend on the
 /// target.
 fn folded(func: &Function, value: Value, operands: &[Estimate]) -> Option<Int> {
-    let args: SmallVec<[Int; 3]> =
+    let args: SmallVec<Int, 3> =
         operands.iter().map(|set| set.range().as_constant()).collect::<Option<_>>()?;
     let ty = func.ty(value);
     let bits = eval::apply(func.as_op(value)?, func.flags(value), ty.bits(), &args)?.ok()?;

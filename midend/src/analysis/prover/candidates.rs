@@ -1,7 +1,7 @@
 //! Guesses at what a loop's phi keeps true.
 
 use jib_ir::{BinOp, Block, CastOp, CheckTest, Function, IntPred, Op, Type, Value};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::goal::Sum;
 use super::invariants::{Invariant, Standing};
@@ -19,7 +19,7 @@ const MAX_USES: usize = 48;
 /// A bound against a limit is tried as `<`, `<=` and `<= limit + 1`.
 const WEAKENINGS: u8 = 2;
 
-type Terms = SmallVec<[(i128, Value, bool); 4]>;
+type Terms = SmallVec<(i128, Value, bool), 4>;
 
 /// The phis of a header that take part in invariants with its others.
 pub(super) fn related_phis(func: &Function, header: Block) -> impl Iterator<Item = Value> {
@@ -82,7 +82,7 @@ impl<'a> Proposal<'a> {
         let Some(start) = own.start else { return };
         for &signed in own.readings(func) {
             let distance = |sign: i128| -> Terms {
-                smallvec![(sign, own.phi, signed), (-sign, start, signed)]
+                SmallVec::from([(sign, own.phi, signed), (-sign, start, signed)])
             };
             let (low, high) = own.steps.map_or((i128::MIN, i128::MAX), |steps| steps.bounds);
             let is_exact = own.steps.is_some_and(|steps| steps.is_exact);
@@ -106,7 +106,7 @@ impl<'a> Proposal<'a> {
             // Wrapping around keeps only the powers of two that divide the step.
             let twos = 1 << steps.divisor.trailing_zeros().min(own.range.width());
             let modulus = if steps.is_exact { steps.divisor } else { twos };
-            let terms = smallvec![(1, own.phi, steps.signed), (-1, start, steps.signed)];
+            let terms = SmallVec::from([(1, own.phi, steps.signed), (-1, start, steps.signed)]);
             if modulus > 1
                 && let Some(added) =
                     self.add(Sum { terms, constant: 0, rounds: None, pace: None }, Standing::Proven)
@@ -139,7 +139,7 @@ impl<'a> Proposal<'a> {
             self.own.readings(func).iter().flat_map(|signed| [(signed, 1), (signed, -1)])
         {
             let is_exact = func.flags(next).contains(no_wrap(signed));
-            let terms = smallvec![(sign, phi, signed), (-sign, start, signed)];
+            let terms = SmallVec::from([(sign, phi, signed), (-sign, start, signed)]);
             let sum = Sum {
                 terms,
                 rounds: Some((-sign * direction, self.header)),
@@ -158,7 +158,7 @@ impl<'a> Proposal<'a> {
     pub(super) fn add_limits(&mut self) {
         let (known, func) = (self.known, self.known.func);
         let seed = |value| Derived { value, offset: 0, addend: None, reading: None };
-        let mut derived: SmallVec<[Derived; 8]> = smallvec![seed(self.own.phi)];
+        let mut derived: SmallVec<Derived, 8> = SmallVec::from([seed(self.own.phi)]);
         for edge in known.ways_in(self.header, false).take(4) {
             let input = func.value_on_edge(self.own.phi, edge);
             if !self.is_fixed(input) && derived.iter().all(|seen| seen.value != input) {
@@ -228,8 +228,10 @@ impl<'a> Proposal<'a> {
             false => &[pred.is_signed()],
         };
         for (&signed, sign) in readings.iter().flat_map(|signed| [(signed, 1), (signed, -1)]) {
-            let mut terms: Terms =
-                smallvec![(sign, own.phi, from.reading.unwrap_or(signed)), (-sign, limit, signed)];
+            let mut terms: Terms = SmallVec::from([
+                (sign, own.phi, from.reading.unwrap_or(signed)),
+                (-sign, limit, signed),
+            ]);
             terms.extend(
                 from.addend.map(|(scale, addend)| (sign * scale, addend, signed || is_pointer)),
             );
@@ -258,7 +260,7 @@ impl<'a> Proposal<'a> {
             for sign in
                 [1, -1].into_iter().filter(|&sign| own.may_move(sign) || other.may_move(-sign))
             {
-                let terms = smallvec![(sign, own.phi, signed), (-sign, other.phi, signed)];
+                let terms = SmallVec::from([(sign, own.phi, signed), (-sign, other.phi, signed)]);
                 self.add(Sum { terms, rounds: None, constant: 1, pace: None }, Standing::Guessed);
             }
         }
@@ -275,12 +277,12 @@ impl<'a> Proposal<'a> {
             };
             let (first, second) =
                 (reading(own_steps, own.range), reading(other_steps, other.range));
-            smallvec![
+            SmallVec::from([
                 (own_sign, own.phi, first),
                 (-own_sign, own_start, first),
                 (other_sign, other.phi, second),
-                (-other_sign, other_start, second)
-            ]
+                (-other_sign, other_start, second),
+            ])
         };
         let opposed = if own.may_move(1) == other.may_move(1) { -1 } else { 1 };
         for sign in [1, -1] {
@@ -378,7 +380,7 @@ fn variable(known: &Knowledge, header: Block, phi: Value) -> Variable {
 /// remembers one in the other.
 fn are_tied(known: &Knowledge, header: Block, first: Value, second: Value) -> bool {
     let func = known.func;
-    let values = |phi: Value| -> SmallVec<[Value; 4]> {
+    let values = |phi: Value| -> SmallVec<Value, 4> {
         let inputs = known.ways_in(header, false).take(3).map(|edge| func.value_on_edge(phi, edge));
         std::iter::once(phi).chain(inputs.filter(|&input| func.as_inst(input).is_some())).collect()
     };

@@ -82,7 +82,7 @@ impl Prover<'_> {
         if !impossible.is_empty() || !may_split {
             return impossible;
         }
-        let opaque: SmallVec<[Value; 8]> = query.opaque_values().collect();
+        let opaque: SmallVec<Value, 8> = query.opaque_values().collect();
         drop(query);
         let Some(cases) = opaque.into_iter().find_map(|value| self.cases_of(situation, value))
         else {

@@ -82,7 +82,7 @@ impl Elimination {
 
     /// Whether a solution is readily found.
     pub(super) fn has_witness(&self) -> bool {
-        let sums: SmallVec<[&Linear; 16]> = self.rows.iter().map(|row| &row.sum).collect();
+        let sums: SmallVec<&Linear, 16> = self.rows.iter().map(|row| &row.sum).collect();
         witness::exists(&sums, &self.bounds, self.discrete)
     }
 

@@ -17,7 +17,7 @@ pub(super) enum Goal {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Sum {
     /// Each factor, with a value and whether that is read as signed.
-    pub(super) terms: SmallVec<[(i128, Value, bool); 4]>,
+    pub(super) terms: SmallVec<(i128, Value, bool), 4>,
     /// A factor of the number of times that a loop has returned to its header since it was entered.
     pub(super) rounds: Option<(i128, Block)>,
     /// A value that the loop leaves alone, and its reading, as a further factor of the rounds.

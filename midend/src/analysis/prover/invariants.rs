@@ -41,7 +41,7 @@ pub(super) struct Invariant {
     /// in a loop that never runs.
     pub(super) unless_at: Option<Value>,
     /// The values that a query has to know not to be poison.
-    pub(super) must_be_trusted: SmallVec<[Value; 2]>,
+    pub(super) must_be_trusted: SmallVec<Value, 2>,
     standing: Standing,
     /// How often the constant may still be lowered by one.
     weakenings: u8,
@@ -55,7 +55,7 @@ impl Invariant {
         sum: Sum,
         standing: Standing,
         weakenings: u8,
-        must_be_trusted: SmallVec<[Value; 2]>,
+        must_be_trusted: SmallVec<Value, 2>,
     ) -> Self {
         Self {
             header,
@@ -81,7 +81,7 @@ pub(super) struct Invariants {
 #[derive(Default)]
 struct PhiEntry {
     is_explored: bool,
-    invariants: SmallVec<[usize; 4]>,
+    invariants: SmallVec<usize, 4>,
 }
 
 impl Invariants {
@@ -235,7 +235,7 @@ impl Prover<'_> {
     /// each returning one.
     fn holds_on_edges(&mut self, header: Block, sum: &Sum, entering: bool, nesting: u32) -> bool {
         let func = self.known.func;
-        let edges: SmallVec<[_; 2]> = self.known.ways_in(header, entering).collect();
+        let edges: SmallVec<_, 2> = self.known.ways_in(header, entering).collect();
         edges.into_iter().all(|edge| {
             let mut next = sum.clone();
             next.terms

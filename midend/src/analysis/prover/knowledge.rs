@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use jib_ir::{BinOp, Block, CastOp, Edge, Flags, Function, Module, Op, OverflowOp, Value};
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::relations::{Relations, modelled_operands};
 use super::steps::Steps;
@@ -36,15 +36,15 @@ pub(super) struct Knowledge<'f> {
 /// any of its positions is about the same values.
 #[derive(Clone, Debug)]
 pub(super) struct Situation {
-    pub(super) positions: SmallVec<[Position; 4]>,
+    pub(super) positions: SmallVec<Position, 4>,
     /// The edges that the phis of their targets have read.
-    pub(super) edges: SmallVec<[Edge; 3]>,
+    pub(super) edges: SmallVec<Edge, 3>,
     pub(super) assumed: Vec<Claim>,
 }
 
 impl Situation {
     pub(super) fn at(position: Position) -> Self {
-        Self { positions: smallvec![position], edges: SmallVec::new(), assumed: Vec::new() }
+        Self { positions: SmallVec::from([position]), edges: SmallVec::new(), assumed: Vec::new() }
     }
 
     /// Adds that a forward edge was taken.

@@ -37,7 +37,7 @@ pub(super) struct Term {
 #[derive(Debug, Default)]
 pub(super) struct Linear {
     /// By rising atom, without a zero factor.
-    pub(super) terms: SmallVec<[Term; 4]>,
+    pub(super) terms: SmallVec<Term, 4>,
     pub(super) constant: i128,
     pub(super) is_lost: bool,
 }
@@ -45,7 +45,7 @@ pub(super) struct Linear {
 impl Clone for Linear {
     #[inline]
     fn clone(&self) -> Self {
-        Self { terms: SmallVec::from_slice(&self.terms), ..*self }
+        Self { terms: SmallVec::from(&self.terms[..]), ..*self }
     }
 }
 

@@ -4,7 +4,7 @@
 //! i < h,  w >= 0    =>    i*w + w <= h*w
 //! ```
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::elimination::{Elimination, Infeasible, Row};
 use super::linear::{Atom, Atoms, Bounds, Linear, Term, is_finite, members};
@@ -19,7 +19,7 @@ const MAX_MULTIPLIED_ROWS: usize = 8;
 /// A larger bound is only that of the type, and not worth a row.
 const MAX_USEFUL_BOUND: i128 = 1 << 30;
 
-type Factors = SmallVec<[Atom; 4]>;
+type Factors = SmallVec<Atom, 4>;
 
 impl System {
     /// The product of two sums.
@@ -44,7 +44,7 @@ impl System {
     pub(super) fn factors(&self, atom: Atom) -> Factors {
         match &self.meanings[usize::from(atom)] {
             Meaning::Product(factors) => factors.clone(),
-            _ => smallvec![atom],
+            _ => SmallVec::from([atom]),
         }
     }
 
@@ -152,7 +152,7 @@ impl System {
 
 /// The factors that are also in `divisor`, and the others.
 fn divide(factors: &[Atom], divisor: &[Atom]) -> (Factors, Factors) {
-    let mut unused = Factors::from_slice(divisor);
+    let mut unused = Factors::from(divisor);
     factors.iter().copied().partition(|factor| {
         unused.iter().position(|other| other == factor).map(|index| unused.remove(index)).is_some()
     })

@@ -100,9 +100,9 @@ pub(super) struct Query<'a> {
     invariants: &'a Invariants,
     trace: &'a mut Trace,
     allowance: Allowance,
-    fetched_facts: SmallVec<[u32; 16]>,
-    fetched_invariants: SmallVec<[usize; 8]>,
-    fetched_rounds: SmallVec<[Block; 2]>,
+    fetched_facts: SmallVec<u32, 16>,
+    fetched_invariants: SmallVec<usize, 8>,
+    fetched_rounds: SmallVec<Block, 2>,
     /// Whether the goal is about overflow, the only kind that other overflow checks help.
     is_about_overflow: bool,
     demanded: Atoms,
@@ -264,7 +264,7 @@ impl<'a> Query<'a> {
             return false;
         }
         let known = relevant.iter().map(|&row| &self.system.rows[row].sum);
-        let sums: SmallVec<[&Linear; 16]> = assumed.iter().chain(known).collect();
+        let sums: SmallVec<&Linear, 16> = assumed.iter().chain(known).collect();
         self.trace.cost += sums.len() as i64;
         if products == 0 && witness::exists(&sums, &self.system.bounds, self.system.discrete) {
             return false;
@@ -291,20 +291,20 @@ impl<'a> Query<'a> {
     }
 
     /// Fetches all that may contradict the assumed rows, and gives the indices of those rows.
-    fn gather(&mut self, assumed: &[Linear]) -> SmallVec<[usize; 16]> {
+    fn gather(&mut self, assumed: &[Linear]) -> SmallVec<usize, 16> {
         let mut demand = Demand::default();
         for (positive, negative) in assumed.iter().map(Linear::signs) {
             demand = Demand { upper: demand.upper | negative, lower: demand.lower | positive };
         }
         let mut relevant = SmallVec::new();
-        let mut waiting: SmallVec<[usize; 16]> = SmallVec::new();
+        let mut waiting: SmallVec<usize, 16> = SmallVec::new();
         let mut seen = 0;
         loop {
             let before = demand;
             self.fetch(&mut demand);
             waiting.extend(seen..self.system.rows.len());
             seen = self.system.rows.len();
-            waiting.retain(|&mut index| {
+            waiting.retain(|&index| {
                 let row = &self.system.rows[index];
                 let is_relevant = demand.wants_upper((row.positive, row.negative));
                 if is_relevant {

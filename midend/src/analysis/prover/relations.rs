@@ -4,7 +4,7 @@
 //! from `i`. A bound by a constant is left out where the range of a name already says it all.
 
 use jib_ir::{BinOp, CastOp, Function, IntPred, Op, Type, Value};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::analysis::facts::{Claim, Fact, Facts, Position, Timeline, TimelineBuilder};
 use crate::analysis::has_range;
@@ -62,7 +62,7 @@ fn subjects(func: &Function, fact: &Fact) -> ([Option<Value>; 2], bool) {
 }
 
 fn for_each_source(func: &Function, mut root: Value, is_named: bool, mut visit: impl FnMut(Value)) {
-    let mut sources: SmallVec<[Value; MAX_SOURCES + 2]> = smallvec![root];
+    let mut sources: SmallVec<Value, { MAX_SOURCES + 2 }> = SmallVec::from([root]);
     if is_named {
         for _ in 0..2 {
             root = invertible_operand(func, root).unwrap_or(root);

@@ -90,7 +90,7 @@ struct Walk<'a> {
 }
 
 /// The distances that have been worked out from one phi, which is the first entry.
-type Distances = SmallVec<[(Value, Steps); 8]>;
+type Distances = SmallVec<(Value, Steps), 8>;
 
 impl Walk<'_> {
     fn round(&mut self, phi: Value) -> Option<Steps> {
@@ -99,7 +99,7 @@ impl Walk<'_> {
             return None;
         }
         let rest = Steps { bounds: (0, 0), divisor: 0, signed: self.signed, is_exact: true };
-        self.merged(phi, false, &mut smallvec::smallvec![(phi, rest)])
+        self.merged(phi, false, &mut SmallVec::from([(phi, rest)]))
     }
 
     /// The distance of what a phi reads on its entering edges, or on its returning ones.

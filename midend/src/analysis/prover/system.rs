@@ -16,7 +16,7 @@ pub(super) enum Meaning {
     /// A value divided by a positive constant.
     Quotient(Value, Rounding, u64),
     /// The product of these atoms, which are sorted and no products.
-    Product(SmallVec<[Atom; 4]>),
+    Product(SmallVec<Atom, 4>),
     /// How often a loop has returned to its header since it was entered.
     Rounds(Block),
     /// How often a result has wrapped around, or which of two cases applies.

@@ -25,7 +25,7 @@ pub(super) fn exists(sums: &[&Linear], bounds: &[Bounds], discrete: Atoms) -> bo
         value: low.max(0).min(high),
         reluctance: 3 * (discrete >> atom & 1) as u32,
     };
-    let mut point: SmallVec<[Coordinate; 16]> = bounds.iter().enumerate().map(start).collect();
+    let mut point: SmallVec<Coordinate, 16> = bounds.iter().enumerate().map(start).collect();
     let (mut moves_left, mut satisfied) = (MOVES_PER_ROW * sums.len() + 4, 0);
     for sum in sums.iter().cycle() {
         if satisfied == sums.len() {

@@ -25,7 +25,7 @@ struct Search<'m> {
     module: &'m Module,
     found: Vec<Source>,
     /// The phis that lead to the value at hand with no cast in between.
-    open: SmallVec<[Value; 4]>,
+    open: SmallVec<Value, 4>,
     steps: usize,
 }
 

@@ -22,7 +22,7 @@ impl Finder<'_, '_, '_> {
             !matches!(func.op(usage.user), Op::Assume(_))
                 && self.prover.is_reachable(func.use_block(*usage))
         };
-        let uses: SmallVec<[Use; 4]> = func.uses(comparison.value()).filter(is_open).collect();
+        let uses: SmallVec<Use, 4> = func.uses(comparison.value()).filter(is_open).collect();
         let everywhere = (uses.len() > 1)
             .then(|| self.truth_at(Place::Before(comparison), comparison))
             .flatten();

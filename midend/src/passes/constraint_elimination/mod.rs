@@ -90,7 +90,7 @@ impl Finder<'_, '_, '_> {
         let bits = |(index, &operand): (u32, &Value)| {
             func.as_int(operand).or_else(|| self.folded.get(&Use { user, index }).copied())
         };
-        let args: SmallVec<[Int; 3]> = (0..).zip(op.operands()).map(bits).collect::<Option<_>>()?;
+        let args: SmallVec<Int, 3> = (0..).zip(op.operands()).map(bits).collect::<Option<_>>()?;
         eval::apply(op, Flags::empty(), func.ty(user.value()).bits(), &args)?.ok()
     }
 

@@ -66,7 +66,7 @@ struct Query {
 /// The sources of one location at the ends of some predecessors of a join.
 struct Supply {
     query: Query,
-    edges: SmallVec<[Edge; 2]>,
+    edges: SmallVec<Edge, 2>,
     sources: Vec<Source>,
 }
 
@@ -272,7 +272,7 @@ impl<'a> Memory<'a> {
     /// Adds the sources for all paths to an edge, unless one of them has none.
     fn extend(&mut self, func: &Function, supply: &mut Supply, edge: Edge) -> bool {
         let known_sources = supply.sources.len();
-        let mut blocks: SmallVec<[Block; 16]> = SmallVec::new();
+        let mut blocks: SmallVec<Block, 16> = SmallVec::new();
         blocks.extend(self.visit(edge.from).then_some(edge.from));
         let mut scanned = 0;
         while let Some(&block) = blocks.get(scanned) {

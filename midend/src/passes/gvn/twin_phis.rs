@@ -42,7 +42,7 @@ fn is_settled(func: &Function, classes: &mut Vec<Vec<Inst>>) -> bool {
         let leader = |input: &Value| *leaders.get(input).unwrap_or(input);
         (
             func.ty(phi.value()),
-            func.operands(*phi).iter().map(leader).collect::<SmallVec<[Value; 4]>>(),
+            func.operands(*phi).iter().map(leader).collect::<SmallVec<Value, 4>>(),
         )
     };
     let mut is_settled = true;

@@ -39,7 +39,7 @@ fn find_twins(func: &Function, diamond: &Diamond) -> Option<[Inst; 2]> {
 }
 
 /// The instructions that an arm could have started with.
-fn hoistable(func: &Function, arm: &Arm) -> SmallVec<[Inst; MAX_SCAN]> {
+fn hoistable(func: &Function, arm: &Arm) -> SmallVec<Inst, MAX_SCAN> {
     let mut found = SmallVec::new();
     let mut follows_effect = false;
     for inst in arm.insts(func).take(MAX_SCAN) {

@@ -17,7 +17,7 @@ pub(super) struct Diamond {
 
 pub(super) struct Arm {
     /// The blocks that only this way runs, which have no phis.
-    pub(super) blocks: SmallVec<[Block; 2]>,
+    pub(super) blocks: SmallVec<Block, 2>,
     /// The edge into the join.
     pub(super) last: Edge,
 }

@@ -4,7 +4,7 @@
 //! the condition reads: predictors learn a pattern in a loop's counter, but not one in its data.
 
 use jib_ir::{BinOp, Block, Edge, Function, Inst, Op, Value};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::diamond::Diamond;
 use crate::analysis::{Cycle, Cycles, Frequencies, cost, has_usable_weights};
@@ -99,8 +99,8 @@ fn is_order(func: &Function, condition: Value) -> bool {
 /// Whether a value changes from round to round in another way than by counting: with what is read,
 /// or by arithmetic that scrambles its own last result.
 fn is_data(func: &Function, condition: Value, varies: impl Fn(Value) -> bool) -> bool {
-    let mut seen: SmallVec<[Value; MAX_SEEN]> = SmallVec::new();
-    let mut pending: SmallVec<[(Value, bool); 8]> = smallvec![(condition, false)];
+    let mut seen: SmallVec<Value, MAX_SEEN> = SmallVec::new();
+    let mut pending: SmallVec<(Value, bool), 8> = SmallVec::from([(condition, false)]);
     while let Some((value, is_carried)) = pending.pop() {
         let Some(op) = func.as_op(value).filter(|_| varies(value) && !seen.contains(&value)) else {
             continue;

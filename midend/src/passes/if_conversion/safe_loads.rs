@@ -13,7 +13,7 @@ const MAX_LEVELS: usize = 3;
 
 /// For each load, its address and the blocks at whose ends that can be read.
 #[derive(Default)]
-pub(super) struct SafeLoads(FxHashMap<Inst, (Address, SmallVec<[Block; MAX_LEVELS]>)>);
+pub(super) struct SafeLoads(FxHashMap<Inst, (Address, SmallVec<Block, MAX_LEVELS>)>);
 
 impl SafeLoads {
     /// Looks at the loads from arrays of known size in the short ways of loops.

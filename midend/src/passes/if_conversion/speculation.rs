@@ -24,7 +24,7 @@ pub(super) const DUMMY_BYTES: u64 = 16;
 
 /// How each instruction of the arms is made safe to run on both ways.
 pub(super) struct Speculation {
-    steps: [SmallVec<[Step; 4]>; 2],
+    steps: [SmallVec<Step, 4>; 2],
     /// The cost of each arm's own work.
     costs: [u32; 2],
     /// The instructions that choosing takes.

@@ -90,7 +90,7 @@ fn copy_path(func: &Function, path: &[Edge], stand_in: &mut Function, slow: Bloc
 /// A way from the entry.
 #[derive(Clone, Default)]
 struct Path {
-    edges: SmallVec<[Edge; MAX_EDGES]>,
+    edges: SmallVec<Edge, MAX_EDGES>,
     size: u32,
     has_branched: bool,
     has_written: bool,

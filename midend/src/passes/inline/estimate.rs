@@ -121,7 +121,7 @@ impl Walk<'_> {
             op.operands()
                 .iter()
                 .map(|&operand| self.get(operand).bits())
-                .collect::<Option<SmallVec<[Int; 3]>>>()
+                .collect::<Option<SmallVec<Int, 3>>>()
         };
         let result = match (op, first) {
             (Op::Phi(inputs), _) => self.merge(block, inputs),

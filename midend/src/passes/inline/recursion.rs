@@ -34,6 +34,9 @@ const FIRST_LEVEL: u32 = 4;
 const DEPTH: Threshold = Threshold { name: "inline-recursive-depth", default: 7 };
 /// A call that runs this much less often than the most frequent one stays.
 const RARE: f64 = 1.0 / 16.0;
+/// The calls that make a recursion hot, as a multiple of the lowest hot count. In a program that
+/// does little else, that count is about the recursion's own.
+const MIN_WARMTH: f64 = 0.25;
 
 fn run(module: &mut Module, runner: &mut Runner) {
     if runner.options.optimize_size {
@@ -46,7 +49,7 @@ fn run(module: &mut Module, runner: &mut Runner) {
         .map(Function::symbol)
         .collect();
     runner.edit_functions(module, &recursive, |func, cx| {
-        if frequent_calls(func, cx).is_empty() {
+        if func.entry_count.is_some() && !is_hot(func, cx) {
             return;
         }
         let (measured, frequencies) = (Callee::measure(func), cx.frequencies(func));
@@ -77,6 +80,14 @@ fn run(module: &mut Module, runner: &mut Runner) {
     });
 }
 
+/// Whether the profile saw enough of a function's calls of itself. It is asked once, before the
+/// levels divide the count.
+fn is_hot(func: &Function, cx: &PassContext) -> bool {
+    let frequencies = cx.frequencies(func);
+    let warmth = |call: Inst| frequencies.warmth(func, func.block_of(call));
+    recursive_calls(func).map(warmth).sum::<f64>() >= MIN_WARMTH
+}
+
 fn inline_levels(func: &mut Function, cx: &mut PassContext, measured: &Callee, growth: u32) {
     // Each copy would need a slot for each record that is passed by value.
     if measured.needs_frame || measured.relies_on_restrict || takes_by_value(func) {
@@ -88,7 +99,7 @@ fn inline_levels(func: &mut Function, cx: &mut PassContext, measured: &Callee, g
     for _ in 0..cx.threshold(DEPTH) {
         let calls = frequent_calls(func, cx);
         let room = (measured.size + growth).saturating_sub(cost::function_size(func));
-        // A level is taken whole: a call that is left out would go on at full depth.
+        // A level is taken whole: a call that is left out would add a larger frame for each level.
         let copies = calls.len() as u64;
         if copies == 0 || copies > copies_left || copies * u64::from(measured.size) > room.into() {
             return;
@@ -128,7 +139,5 @@ fn frequent_calls(func: &Function, cx: &PassContext) -> Vec<(Inst, f64)> {
     calls.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
     let highest = calls.first().map_or(0.0, |&(_, frequency)| frequency);
     calls.retain(|&(_, frequency)| frequency >= RARE * highest);
-    let warmth: f64 =
-        calls.iter().map(|&(call, _)| frequencies.warmth(func, func.block_of(call))).sum();
-    if func.entry_count.is_some() && warmth < 1.0 { Vec::new() } else { calls }
+    calls
 }

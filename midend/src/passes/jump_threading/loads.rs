@@ -29,9 +29,9 @@ pub(super) fn forward_tested_loads(
 ) {
     let Some(tested) = tested_value(func, block) else { return };
     let root = Chain::new(func, tested).root;
-    let roots: SmallVec<[Value; 2]> = match func.as_icmp(root) {
+    let roots: SmallVec<Value, 2> = match func.as_icmp(root) {
         Some((_, sides)) => sides.iter().map(|&side| Chain::new(func, side).root).collect(),
-        None => smallvec::smallvec![root],
+        None => SmallVec::from([root]),
     };
     for root in roots {
         if let Some(&Op::Load { address, volatile: false }) = func.as_op(root)

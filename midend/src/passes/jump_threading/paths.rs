@@ -36,7 +36,7 @@ pub(super) struct PathSearch<'a> {
 /// A path from the start of a block to the branch.
 struct Path {
     node: usize,
-    edges: SmallVec<[Edge; 4]>,
+    edges: SmallVec<Edge, 4>,
     cost: u32,
     /// The name that the root of the test has at the start of the block.
     root: Value,
@@ -152,7 +152,7 @@ impl<'a> PathSearch<'a> {
         if !inputs.iter().zip(&path.inputs).any(|(&input, &old)| self.is_promising(input, old)) {
             return None;
         }
-        let edges: SmallVec<[Edge; 5]> =
+        let edges: SmallVec<Edge, 5> =
             std::iter::once(edge).chain(path.edges.iter().copied()).collect();
         edge_taken(func, prover, Place::Path(&edges), branch)
     }

@@ -24,7 +24,7 @@ pub(super) struct Plan {
 pub(super) struct Node {
     pub(super) block: Block,
     /// The edges that lead on towards the branch, each with the node that it enters.
-    pub(super) links: SmallVec<[(Edge, usize); 1]>,
+    pub(super) links: SmallVec<(Edge, usize), 1>,
 }
 
 /// An edge after which the branch has a known outcome, as long as control follows the links.
@@ -56,7 +56,7 @@ impl Plan {
 
     /// Adds a node for the source of an edge into another node.
     pub(super) fn add_node(&mut self, edge: Edge, next: usize) -> usize {
-        self.nodes.push(Node { block: edge.from, links: smallvec::smallvec![(edge, next)] });
+        self.nodes.push(Node { block: edge.from, links: SmallVec::from([(edge, next)]) });
         self.nodes.len() - 1
     }
 
@@ -157,7 +157,7 @@ fn body_cost(
     func: &Function,
     block: Block,
     limit: u32,
-    mut dying: SmallVec<[Value; 8]>,
+    mut dying: SmallVec<Value, 8>,
 ) -> Option<u32> {
     /// Bounds the work on a long block of free instructions.
     const MAX_FREE: usize = 24;
@@ -166,7 +166,7 @@ fn body_cost(
     for inst in body.by_ref().take(limit as usize + MAX_FREE) {
         let dying_uses = dying.iter().filter(|&&value| value == inst.value()).count();
         if dying_uses == func.use_count(inst.value()) && !func.op(inst).has_effect() {
-            dying.extend_from_slice(func.operands(inst));
+            dying.extend(func.operands(inst));
         } else {
             total += copy_cost(func, inst);
         }

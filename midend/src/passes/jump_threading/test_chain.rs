@@ -16,7 +16,7 @@ const TABLE_CASES: usize = 16;
 pub(super) struct Chain {
     pub(super) root: Value,
     /// Last first.
-    steps: SmallVec<[Inst; 4]>,
+    steps: SmallVec<Inst, 4>,
 }
 
 impl Chain {
@@ -42,7 +42,7 @@ impl Chain {
     pub(super) fn evaluate(&self, func: &Function, input: Value) -> Option<Int> {
         let mut steps = self.steps().filter(|&step| !matches!(func.op(step), Op::Freeze(_)));
         steps.try_fold(bits(func, input)?, |current, step| {
-            let args: SmallVec<[Int; 2]> =
+            let args: SmallVec<Int, 2> =
                 func.operands(step).iter().map(|&v| bits(func, v).unwrap_or(current)).collect();
             let (flags, width) = (func.flags(step.value()), func.ty(step.value()).bits());
             eval::apply(func.op(step), flags, width, &args)?.ok()

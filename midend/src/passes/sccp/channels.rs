@@ -41,7 +41,7 @@ pub(super) struct ChannelData {
 #[derive(Clone, Default)]
 pub(super) struct Ports {
     pub(super) inputs: FxHashMap<Value, Channel>,
-    pub(super) outputs: FxHashMap<Inst, SmallVec<[(Channel, Value); 2]>>,
+    pub(super) outputs: FxHashMap<Inst, SmallVec<(Channel, Value), 2>>,
 }
 
 /// All channels of a module.

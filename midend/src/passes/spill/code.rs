@@ -141,7 +141,7 @@ impl<'a> Code<'a> {
 
     fn add_block(&mut self, func: &Function, folded: &EntitySet<Inst>, block: Block) {
         let (first, mut position, mut start) = (self.steps.len(), 0.0, None);
-        let mut reads: SmallVec<[Value; 8]> = SmallVec::new();
+        let mut reads: SmallVec<Value, 8> = SmallVec::new();
         for inst in func.insts(block) {
             let op = func.op(inst);
             let is_fixed_address = match *op {

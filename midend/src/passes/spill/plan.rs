@@ -69,7 +69,7 @@ struct Held {
     is_clean: bool,
 }
 
-type Registers = SmallVec<[Held; 16]>;
+type Registers = SmallVec<Held, 16>;
 
 fn find(registers: &Registers, value: Value) -> Option<&Held> {
     registers.iter().find(|held| held.value == value)
@@ -130,7 +130,7 @@ impl<'a> Walk<'a> {
             liveness.at_start[block]
                 .iter()
                 .for_each(|&(value, _)| self.first_read[value] = f32::INFINITY);
-            self.at_start[block] = Registers::from_slice(&registers);
+            self.at_start[block] = Registers::from(&registers[..]);
             for index in code.span(block) {
                 self.step(&mut registers, index);
             }
@@ -157,7 +157,7 @@ impl<'a> Walk<'a> {
 
     fn starting_registers(&self, block: Block) -> Registers {
         let Facts { func, code, liveness, capacity, .. } = *self.facts;
-        let mut wanted: SmallVec<[(f32, Held); 32]> = SmallVec::new();
+        let mut wanted: SmallVec<(f32, Held), 32> = SmallVec::new();
         for &(value, urgency) in &liveness.at_start[block] {
             if let Some(is_clean) = self.starts_in_register(block, value, urgency) {
                 wanted.push((urgency, Held { value, next_read: 0.0, is_clean }));
@@ -223,7 +223,7 @@ impl<'a> Walk<'a> {
                 registers.push(Held { value, next_read: step.position, is_clean: true });
             }
         }
-        let reloads: SmallVec<[Value; 4]> =
+        let reloads: SmallVec<Value, 4> =
             registers[first_reload..].iter().map(|held| held.value).collect();
         if !step.is_call {
             let room = capacity.without(Class::Integer, step.temporaries);

@@ -44,9 +44,9 @@ struct Rewriter<'a> {
 /// What must happen on an edge.
 #[derive(Default)]
 struct EdgeWork {
-    transfers: SmallVec<[Transfer; 4]>,
+    transfers: SmallVec<Transfer, 4>,
     /// Phis, with inputs from other variables.
-    copies: SmallVec<[(Value, Value); 2]>,
+    copies: SmallVec<(Value, Value), 2>,
 }
 
 pub(super) fn apply(
@@ -210,7 +210,7 @@ impl Rewriter<'_> {
         let mut read = |input: Value| {
             self.home(input).map_or(input, |home| build.load(home.ty, home.register))
         };
-        let inputs: SmallVec<[Value; 4]> =
+        let inputs: SmallVec<Value, 4> =
             work.copies.iter().map(|&(_, input)| read(input)).collect();
         for (&(phi, _), input) in work.copies.iter().zip(inputs) {
             let arrives = |transfer: &Transfer| {

@@ -176,7 +176,7 @@ fn links(
 /// A walk backwards through a block.
 struct Walk<'a> {
     variables: &'a Variables,
-    live: SecondaryMap<Variable, SmallVec<[Value; 2]>>,
+    live: SecondaryMap<Variable, SmallVec<Value, 2>>,
     clashes: Vec<[Value; 2]>,
 }
 

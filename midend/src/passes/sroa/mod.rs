@@ -106,7 +106,7 @@ fn expand_block_operation(func: &mut Function, access: &Access, pieces: &[Piece]
     let offset_of = |piece: &Piece| (piece.bytes.start - access.bytes.start) as i64;
     let pieces = || pieces.iter().filter(|piece| piece.is_read);
     // The two ranges may overlap, so what fits into registers is read before anything is written.
-    let mut values: SmallVec<[(i64, Value); 8]> = SmallVec::new();
+    let mut values: SmallVec<(i64, Value), 8> = SmallVec::new();
     for piece in pieces() {
         let Some(ty) = piece.ty else { continue };
         let value = match which {
@@ -119,7 +119,7 @@ fn expand_block_operation(func: &mut Function, access: &Access, pieces: &[Piece]
         values.push((offset_of(piece), value));
     }
     // The long runs are moved so that none lands on one that has yet to be read.
-    let mut runs: SmallVec<[&Piece; 4]> = pieces().filter(|piece| piece.ty.is_none()).collect();
+    let mut runs: SmallVec<&Piece, 4> = pieces().filter(|piece| piece.ty.is_none()).collect();
     if moves_up {
         runs.reverse();
     }
@@ -155,8 +155,7 @@ fn redirect(func: &mut Function, access: &Access, ty: Type, pieces: &[Piece]) {
     let builder = &mut Builder::before(func, access.inst);
     let slots = pieces.iter().filter_map(|piece| Some((piece, piece.slot?, piece.ty?)));
     if access.reads {
-        let parts: SmallVec<[Value; 8]> =
-            slots.map(|(_, slot, ty)| builder.load(ty, slot)).collect();
+        let parts: SmallVec<Value, 8> = slots.map(|(_, slot, ty)| builder.load(ty, slot)).collect();
         let whole = join_bytes(builder, &parts, ty);
         func.replace_uses(access.inst.value(), whole);
     } else {

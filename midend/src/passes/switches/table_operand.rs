@@ -35,7 +35,7 @@ pub(super) struct Table {
 
 pub(super) fn rewrite(func: &mut Function, cx: &mut PassContext, block: Block) {
     let tested = tested_value(func, block).expect("the block ends in a switch");
-    let mut casts: SmallVec<[(CastOp, u32); MAX_DEPTH]> = SmallVec::new();
+    let mut casts: SmallVec<(CastOp, u32), MAX_DEPTH> = SmallVec::new();
     let mut entry = tested;
     while let Some(&Op::Cast(op @ (CastOp::ZExt | CastOp::SExt | CastOp::PtrToInt), from)) =
         func.as_op(entry)

@@ -54,7 +54,7 @@ impl Interpreter<'_> {
         let args = Arguments { name: name.trim_start_matches("__isoc99_"), signature, data };
         for library in [Self::stdio, Self::string, Self::math, Self::stdlib] {
             if let Some(result) = library(self, &args)? {
-                return Ok(Data::from_slice(&[word(result)]));
+                return Ok(Data::from(&[word(result)]));
             }
         }
         match self.script {
