@@ -16,7 +16,7 @@ static void program@(void) {
   choose();
   int rounds = below(5) ? n - below(2) : below(5) - 2, watched = below(2) * below(80), divisors[80];
   ELEMENT *a = cut_POOL(0, n), *p = cut_POOL(1, n), *q = below(2) ? p + below(19) - 9 : cut_POOL(2, n), *slots[80];
-  long words[80], low = below(3) ? brink() : 0, high = below(3) ? low + (unsigned long)rounds : brink();
+  long words[80], low = below(2) ? brink() : 0, high = below(2) ? low + (unsigned long)rounds : brink();
   struct device device = { 4, 5, 6 };
   for (int i = 0; i < 80; i++) slots[i] = q + i % 7, words[i] = (long)slots[i], divisors[i] = 1 + below(9);
   /* The first cells are of no use until a loop's first round has written them. */
@@ -30,4 +30,5 @@ static void program@(void) {
   show_POOL(p - 12, 2 * n + 24);
   show_POOL(q, n);
   show_int(divisors, 80);
+  show_int(table, 80);
 }

@@ -23,13 +23,13 @@ const WIDE: &[&str] = &[
      for (counter i = first; i `<|<|<=|!=` last; i += `1|1|1|2|3`) `a[i - first] = x|u += a[i - first]|a[i - first] += i|s += a[i - first]`;",
     "typedef `long|long|unsigned long|int|unsigned` counter; counter first = low, last = high;
      for (counter i = last; i `>|>=|!=` first; i -= `1|1|2`) `a[last - i] = x|u += a[last - i]|a[last - i] = i`;",
-    "typedef `long|unsigned long` counter; counter last = high; `long|int|unsigned long` k = 0;
-     for (counter i = `low|low|0|5`; i `<|<=|!=` last; i += `1|1|3|1l << 32|1l << 61|x`, k++) `a[k] = 1|u += a[k]|a[k] = i|a[k] = i < last - 1 ? a[k] : 2`;
+    "typedef `long|long|unsigned long` counter; counter last = high; `long|int|unsigned long` k = 0;
+     for (counter i = `low|0|0|5`; i `<|<|<|<=|!=` last; i += `1|3|3|4|1l << 32|1l << 61|x`, k++) `a[k] = 1|u += a[k]|a[k] = i|a[k] = i < last - 1 ? a[k] : 2`;
      u += k;",
     "typedef `long|unsigned long` counter; long k = 0; counter i = low;
      for (; i `<|<=` (counter)high; i += `1|2|1l << 62`) { if (++k > n) break; `u += i|s += 3|u += i < high - 1|`; }
      u += k + (i >> 32) + i;",
-    "for (`long|unsigned long` i = `0|1|5`; i `<|<=` `high|low|high - 1`; i++) `a[i] = x|a[i] = i < high - 1 ? a[i + 1] : 2|u += a[i]|a[i - 1] += 1`;",
+    "for (`long|long|unsigned long` i = `0|1|5`; i `<|<|<=` `high|high|high - 1`; i++) `a[i] = x|a[i] = i < high - 1 ? a[i + 1] : 2|u += a[i]|a[i - 1] += 1`;",
 ];
 
 /// Copies whose two ranges may overlap, either way round.
@@ -47,6 +47,9 @@ const COPIES: &[&str] = &[
      cells[`0|2|3`] = x; cells[LENGTH / 2] = n;
      __builtin_memmove(cells + `0|1|2`, cells + `0|1|2`, sizeof *cells * `(LENGTH - 2)|(LENGTH / 2)|3`);
      u += cells[1] + 3u * cells[3] + 5u * cells[LENGTH / 2 + 1]; `__builtin_memcpy(a, cells + 1, 4 * sizeof *cells)|`;",
+    "enum { LENGTH = `40|24|64`, STEP = `10|1|4|17` }; int cells[LENGTH]; __builtin_memcpy(cells, table, sizeof cells);
+     __builtin_memmove(`cells + STEP, cells|cells, cells + STEP`, (LENGTH - STEP) * sizeof *cells);
+     __builtin_memcpy(table, cells, sizeof cells); u += same(cells[`0|STEP|LENGTH - 1`]);",
 ];
 
 /// Each raises `touches` by no more than the volatile accesses that it makes.

@@ -54,10 +54,14 @@ POOL(signed char, signed_char)
 POOL(float, float)
 POOL(double, double)
 
+/* Inlining it makes passes run once more. */
+static int same(int value) { return value; }
+
 /* A number at which a counter of 32 or 64 bits, or its distance from another, may wrap. */
 static long brink(void) {
-  static const long brinks[] = { 0, 5, -1, 1l << 31, -(1l << 31), 1l << 32, 1l << 62, 0x7fffffffffffffff };
-  return brinks[below(8)] + (unsigned long)(below(3) ? below(4) : -below(80));
+  static const long middling[] = { 0, 5, -1, 1l << 31, -(1l << 31), 1l << 32, 1l << 62 };
+  unsigned long start = below(3) ? 0x7ffffffffffffffful + below(2) : middling[below(7)];
+  return start + (below(2) ? 0 : below(2) ? below(7) - 3 : -below(80));
 }
 
 static void choose(void) {
