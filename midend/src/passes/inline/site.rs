@@ -68,7 +68,9 @@ impl Site<'_> {
         let by_heat = match (self.is_hot(), is_profiled) {
             _ if cx.options.optimize_size => 2,
             // Its loops may gain from what the caller knows of their arrays.
-            (_, true) if callee.is_busy && self.is_in_small_module() => cx.threshold(PROFILED),
+            (_, true) if callee.is_busy && self.is_in_small_module() => {
+                self.threshold_by_count().max(scale * cx.threshold(IN_LOOP))
+            }
             (_, true) => self.threshold_by_count(),
             (true, false) => scale * cx.threshold(IN_LOOP),
             (false, false) => scale * cx.threshold(PLAIN),
