@@ -25,8 +25,6 @@ pub struct Options {
     pub visibility: Option<Visibility>,
     /// `-g`: variables and types are described for debuggers.
     pub debug_info: bool,
-    /// Locals are described too, which is of use only if the code is not optimised.
-    pub debug_locals: bool,
     /// The text of each checked operation is kept, for remarks.
     pub keeps_wording: bool,
 }

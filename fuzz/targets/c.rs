@@ -20,7 +20,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         },
         standard: settings.standard,
         debug_info: bytes.len() % 5 == 0,
-        debug_locals: bytes.len() % 5 == 0,
         ..Options::default()
     };
     let (module, diagnostics) = compile(unit.tokens, unit.names, &unit.sources, &options);

@@ -83,7 +83,6 @@ impl<'a> Runner<'a> {
             }
         }
         let edit_one = |func: &mut Function| {
-            func.frame = None;
             let mut cx = PassContext::new(module, self.options, func.symbol(), &self.rewrites);
             (cx.pass, cx.observer) = (self.module_pass, self.observer);
             cx.shown_version = func.version();

@@ -188,7 +188,6 @@ impl Settings {
             architecture: self.preprocessor.architecture,
             char_is_signed: self.preprocessor.char_is_signed(),
         };
-        self.frontend.debug_locals = self.frontend.debug_info && !self.optimizes;
         if self.frontend.no_builtins {
             self.optimizer.disabled.push("inferattrs".into());
         }

@@ -79,6 +79,47 @@ fn gdb_shows_the_failing_line_and_its_callers() {
 }
 
 #[test]
+fn optimised_code_shows_what_is_in_memory_and_names_the_rest() {
+    let library = "struct pair { int key; long values[2]; };
+        long write(int, const void *, unsigned long);
+        static inline int pick(struct pair *from, int index) {
+            int weights[3] = {5, 6, 7};
+            write(-1, weights, sizeof weights);
+            return from->values[index];
+        }
+        int outer(int index) {
+            struct pair pair = {1, {2, 3}};
+            write(-1, &pair, sizeof pair);
+            for (int round = 0; round < 2; round++) {
+                struct pair pair = {4, {8, 9}};
+                write(-1, &pair, sizeof pair);
+                index += pick(&pair, index);
+            }
+            return index;
+        }";
+    let main = "int outer(int); int main(int argc, char **argv) { return outer(argc + 1); }";
+    let script =
+        "run\nframe function __jib_check_failed\nup\nprint weights\nup\nprint pair\nwhatis round";
+    let folder = Folder::with(&[("main.c", main), ("library.c", library), ("script", script)]);
+    for linking in ["", "-Wl,--defsym=apart=0"] {
+        let output = folder.run(&format!(
+            "jibc -g -O2 main.c library.c {linking}
+             gdb -nx -batch -iex 'set debuginfod enabled off' -x script ./a.out 2>&1"
+        ));
+        assert_in_order(
+            &output,
+            &[
+                "pick (from=<optimized out>, index=<optimized out>) at library.c:6",
+                "= {5, 6, 7}",
+                "outer (index=<optimized out>) at library.c:14",
+                "= {key = 4, values = {8, 9}}",
+                "type = int",
+            ],
+        );
+    }
+}
+
+#[test]
 fn addr2line_names_inlined_frames() {
     let folder = Folder::with(&[("shapes.c", SHAPES)]);
     let output = folder.run(

@@ -2,7 +2,7 @@
 
 use cranelift_codegen::CompiledCode;
 use cranelift_codegen::ir::StackSlot;
-use jib_ir::{Loc, Value};
+use jib_ir::{InlineSite, Loc};
 use rustc_hash::FxHashMap;
 
 use crate::translate::Mark;
@@ -11,7 +11,16 @@ use crate::translate::Mark;
 pub(crate) struct Layout {
     /// The offsets at which the position changes, from 0.
     rows: Vec<(u32, Loc)>,
-    slots: FxHashMap<Value, SlotPlace>,
+    slots: FxHashMap<(Option<InlineSite>, usize), SlotPlace>,
+}
+
+/// The slot of a variable of the function, or of a call that was inlined into it.
+pub(crate) struct VariableSlot {
+    pub(crate) site: Option<InlineSite>,
+    /// The variable's index in its frame.
+    pub(crate) local: u32,
+    pub(crate) slot: StackSlot,
+    pub(crate) align: u32,
 }
 
 /// The first address from the frame pointer plus `offset` on that has this alignment.
@@ -28,7 +37,7 @@ impl Layout {
         compiled: &CompiledCode,
         start: Loc,
         marks: &[Mark],
-        slots: &[(Value, StackSlot, u32)],
+        slots: &[VariableSlot],
     ) -> Self {
         let mut rows = vec![(0, start)];
         for range in
@@ -41,11 +50,12 @@ impl Layout {
                 rows.push((range.start, loc));
             }
         }
-        let place = |&(value, slot, align): &(Value, StackSlot, u32)| {
+        // On both targets, Cranelift gives a frame pointer to any function that has a slot.
+        let place = |&VariableSlot { site, local, slot, align }: &VariableSlot| {
             let frame = compiled.buffer.frame_layout()?;
             let offset =
                 i64::from(frame.stackslots[slot].offset) - i64::from(frame.frame_to_fp_offset);
-            Some((value, SlotPlace { offset, align }))
+            Some(((site, local as usize), SlotPlace { offset, align }))
         };
         Self { rows, slots: slots.iter().filter_map(place).collect() }
     }
@@ -64,7 +74,7 @@ impl Layout {
         self.rows().zip(ends).map(|((start, loc), end)| (start..end, loc))
     }
 
-    pub(super) fn slot(&self, value: Value) -> Option<SlotPlace> {
-        self.slots.get(&value).copied()
+    pub(super) fn slot(&self, site: Option<InlineSite>, local: usize) -> Option<SlotPlace> {
+        self.slots.get(&(site, local)).copied()
     }
 }

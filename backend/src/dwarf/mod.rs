@@ -1,5 +1,6 @@
-//! Debugging information, as one unit of DWARF 4: lines, functions, inlined calls and globals, and
-//! the locals of functions that were not optimised.
+//! Debugging information, as one unit of DWARF 4: lines, functions, inlined calls and variables.
+//!
+//! A local has a location only if it lives in a stack slot, as all do without optimisation.
 
 mod layout;
 mod scopes;
@@ -18,7 +19,7 @@ use jib_ir::{Arch, Linkage, Loc, Module, Symbol};
 use rustc_hash::FxHashMap;
 
 use crate::code::Code;
-pub(crate) use layout::Layout;
+pub(crate) use layout::{Layout, VariableSlot};
 
 const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
 
@@ -88,8 +89,7 @@ impl<'a> Unit<'a> {
         }
         if let (Some(func), Some(layout)) = (self.module.body(code.symbol), &code.layout) {
             self.lines(code.symbol, layout, length);
-            self.inlined_calls(entry, func, layout, length);
-            self.locals(entry, func, layout, length);
+            self.body(entry, func, layout, length);
         }
         Range::StartLength { begin, length }
     }
@@ -144,7 +144,7 @@ impl<'a> Unit<'a> {
         if let Some(declaration) = declaration {
             self.set_type(
                 entry,
-                &types::Context { types: &declaration.types, frame: None },
+                &types::Context { types: &declaration.types, instance: None },
                 declaration.ty,
             );
         }

@@ -2,10 +2,11 @@
 
 use gimli::constants as dw;
 use gimli::write::{AttributeValue as Attr, UnitEntryId};
-use jib_ir::debug::{Count, Encoding, Frame, Member, Qualifier, SourceType, TypeId, Types};
+use jib_ir::debug::{Count, Encoding, Member, Qualifier, SourceType, TypeId, Types};
 use rustc_hash::FxHashMap;
 
-use super::{Layout, Unit, scopes};
+use super::Unit;
+use super::scopes::Instance;
 
 /// The entry of each type, by its table and, if its size is in a local, by its function.
 #[derive(Default)]
@@ -18,8 +19,8 @@ pub(super) struct Written {
 /// Where a type is used.
 pub(super) struct Context<'a> {
     pub(super) types: &'a Types,
-    /// For a local, its function's entry and variables.
-    pub(super) frame: Option<(UnitEntryId, &'a Frame, &'a Layout)>,
+    /// For a local, the function or inlined call that it belongs to.
+    pub(super) instance: Option<&'a Instance<'a>>,
 }
 
 impl Unit<'_> {
@@ -32,8 +33,10 @@ impl Unit<'_> {
 
     fn refer(&mut self, user: UnitEntryId, context: &Context, ty: Option<TypeId>) {
         let Some(ty) = ty else { return };
-        let function =
-            context.frame.map(|frame| frame.0).filter(|_| depends_on_local(context.types, ty));
+        let function = context
+            .instance
+            .map(|instance| instance.entry)
+            .filter(|_| depends_on_local(context.types, ty));
         let key = (std::ptr::from_ref(context.types), function, ty);
         let entry = self.types.entries.get(&key).copied().unwrap_or_else(|| {
             let entry =
@@ -121,13 +124,13 @@ fn element_count(count: Count, context: &Context) -> Option<Attr> {
         Count::Unknown => None,
         Count::Fixed(count) => Some(Attr::Udata(count)),
         Count::InLocal(index) => {
-            let (_, frame, layout) = context.frame?;
-            let local = frame.locals.get(index)?;
+            let instance = context.instance?;
+            let local = instance.frame.locals.get(index)?;
             let size = chain(context.types, local.ty?).find_map(|ty| match *ty {
                 SourceType::Base { size, .. } | SourceType::Enumeration { size, .. } => Some(size),
                 _ => None,
             })?;
-            let mut expression = scopes::location(local, layout)?;
+            let mut expression = instance.location(index)?;
             expression.op_deref_size(size.min(8) as u8);
             Some(Attr::Exprloc(expression))
         }

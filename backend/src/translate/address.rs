@@ -11,6 +11,7 @@ use jib_ir::{BinOp, Inst, Op, Type, Use, Value};
 
 use super::Translator;
 use super::values::Lowered;
+use crate::dwarf::VariableSlot;
 
 /// The alignment of the stack, and so the most that Cranelift gives to a slot.
 pub(crate) const STACK_ALIGNMENT: u32 = 16;
@@ -55,16 +56,17 @@ impl Translator<'_> {
         self.values[inst.value()] = Lowered::Address(self.new_slot(size as u32, align));
     }
 
-    /// The slots of the variables that a debugger is told about, with their alignments.
-    pub(super) fn variable_slots(&self) -> Vec<(Value, clif::StackSlot, u32)> {
-        let locals = self.func.frame.iter().flat_map(|frame| &frame.locals);
-        let slot = |value: Value| match self.values[value] {
-            Lowered::Address(Address { base: Base::Slot(slot, align), .. }) => {
-                Some((value, slot, align))
-            }
+    /// The slots that hold variables of the source.
+    pub(super) fn variable_slots(&self) -> Vec<VariableSlot> {
+        let func = self.func;
+        let slot = |inst: Inst| match (func.op(inst), &self.values[inst.value()]) {
+            (
+                &Op::Alloca { local: Some(local), .. },
+                &Lowered::Address(Address { base: Base::Slot(slot, align), .. }),
+            ) => Some(VariableSlot { site: func.loc(inst).inlined.expand(), local, slot, align }),
             _ => None,
         };
-        locals.filter_map(|local| slot(local.slot?)).collect()
+        func.insts(func.entry()).filter_map(slot).collect()
     }
 
     pub(super) fn new_slot(&mut self, size: u32, align: u32) -> Address {

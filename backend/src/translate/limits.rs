@@ -15,7 +15,7 @@ pub(super) fn check(func: &Function) -> Result<(), CodegenError> {
             return Err(CodegenError::Unsupported(reason.into()));
         }
         match func.op(inst) {
-            Op::Alloca { size, align } => {
+            Op::Alloca { size, align, .. } => {
                 slots = slots.saturating_add(*size).saturating_add((*align).into());
             }
             Op::Call(call) => arguments = arguments.max(stack_argument_bytes(&call.signature)?),

@@ -43,8 +43,8 @@ pub(crate) struct Translation {
     pub(crate) needs_frame_pointer: bool,
     /// What its source locations index.
     pub(crate) marks: Vec<Mark>,
-    /// For a debugger, each slot with its alignment.
-    pub(crate) slots: Vec<(Value, clif::StackSlot, u32)>,
+    /// For a debugger, the slots of variables.
+    pub(crate) slots: Vec<crate::dwarf::VariableSlot>,
 }
 
 /// What is known about a stretch of code.
@@ -90,16 +90,11 @@ pub(crate) fn translate(
         signatures: FxHashMap::default(),
     };
     translator.body();
-    let slots = translator.variable_slots();
+    let slots = module.debug.as_ref().map_or_else(Vec::new, |_| translator.variable_slots());
     let Translator { mut builder, targets, frame, marks, .. } = translator;
     builder.seal_all_blocks();
     builder.finalize(machine.isa(false).frontend_config());
-    Ok(Translation {
-        targets,
-        needs_frame_pointer: frame.is_read || !slots.is_empty(),
-        marks,
-        slots,
-    })
+    Ok(Translation { targets, needs_frame_pointer: frame.is_read, marks, slots })
 }
 
 struct Translator<'a> {
@@ -190,7 +185,7 @@ impl<'a> Translator<'a> {
                 return self.store_inst(address, value, volatile);
             }
             Op::PtrAdd { args, scale, .. } => return self.ptr_add(inst, args, scale),
-            Op::Alloca { size, align } => return self.alloca(inst, size, align),
+            Op::Alloca { size, align, .. } => return self.alloca(inst, size, align),
             Op::Select(args) => return self.select(inst, args),
             Op::Freeze(arg) => return self.freeze(inst, arg),
             Op::Overflowing(op, [a, b]) => {

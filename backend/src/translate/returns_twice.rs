@@ -59,7 +59,7 @@ fn move_to_slot(func: &mut Function, value: Value, uses: &[(Use, Inst)]) {
     };
     let after_definition = after_definition.expect("every block has a terminator");
     let first = func.first_inst(func.entry()).expect("every block has a terminator");
-    let slot = Op::Alloca { size: ty.bytes(), align: ty.bytes() as u32 };
+    let slot = Op::Alloca { size: ty.bytes(), align: ty.bytes() as u32, local: None };
     let slot = Builder::before(func, first).insert(slot, Type::PTR).value();
     Builder::before(func, after_definition).store(slot, value);
     for &(usage, reader) in uses {

@@ -7,17 +7,16 @@ use jib_ir::Module;
 use jib_ir::debug::{self, Count, Encoding, Member, Qualifier, SourceType, TypeId};
 use jib_syntax::{Name, Names};
 
-use super::function::Lowering;
-use super::{SymbolMap, with_stack};
-use crate::Options;
-use crate::tree::{Definition, Local, LocalId, Unit};
+use super::abi::{Class, Convention};
+use super::{Positions, SymbolMap, with_stack};
+use crate::tree::{Body, Definition, Local, Unit};
 use crate::types::{IntKind, Length, Qualifiers, Record, RecordKind, Type, TypeKind, Types};
 
 /// Gives each named symbol that the unit defines its declaration.
 pub(super) fn describe_symbols(
     unit: &Unit,
     names: &Names,
-    options: &Options,
+    positions: &Positions,
     map: &SymbolMap,
     module: &mut Module,
 ) {
@@ -25,22 +24,21 @@ pub(super) fn describe_symbols(
     let mut declarations = Vec::new();
     for &id in &unit.needed {
         let symbol = &unit.symbols[id];
-        let ty = match &symbol.definition {
-            Definition::Function(body) => {
-                let locals = body.locals.values().filter(|_| options.debug_locals);
-                locals.for_each(|local| _ = table.describe(local.ty));
-                unit.types.signature(symbol.ty).map_or(Type::VOID, |signature| signature.result)
-            }
-            Definition::Data(_) => symbol.ty,
+        let (ty, frame) = match &symbol.definition {
+            Definition::Function(body) => (
+                unit.types.signature(symbol.ty).map_or(Type::VOID, |signature| signature.result),
+                table.frame(symbol.ty, body, positions),
+            ),
+            Definition::Data(_) => (symbol.ty, debug::Frame::default()),
             Definition::None | Definition::Alias(_) => continue,
         };
         let owner = table.text(symbol.owner.and_then(|owner| unit.symbols[owner].name));
-        declarations
-            .extend(table.text(symbol.name).map(|name| (id, name, table.describe(ty), owner)));
+        let name = table.text(symbol.name);
+        declarations.extend(name.map(|name| (id, name, table.describe(ty), owner, frame)));
     }
     let types = Arc::new(table.described);
-    for (id, name, ty, owner) in declarations {
-        let declaration = debug::Declaration { name, ty, owner, types: types.clone() };
+    for (id, name, ty, owner, frame) in declarations {
+        let declaration = debug::Declaration { name, ty, owner, types: types.clone(), frame };
         module.symbols[map.get(id)].declaration = Some(Arc::new(declaration));
     }
 }
@@ -58,6 +56,30 @@ struct Table<'a> {
 impl Table<'_> {
     fn text(&self, name: Option<Name>) -> Option<String> {
         name.map(|name| self.names.text(name).to_owned())
+    }
+
+    fn frame(&mut self, function: Type, body: &Body, positions: &Positions) -> debug::Frame {
+        let scopes = body.scopes.values().map(|scope| debug::Scope {
+            parent: scope.parent.map(EntityRef::index),
+            start: positions.loc(scope.span),
+            end: positions.loc(scope.span.after()),
+        });
+        let describe = |local: &Local| debug::Local {
+            name: self.text(local.name),
+            ty: self.describe(local.ty),
+            loc: positions.loc(local.span),
+            scope: local.scope.index(),
+            is_param: false,
+            is_indirect: self.types.has_variable_size(local.ty),
+        };
+        let mut locals: Vec<debug::Local> = body.locals.values().map(describe).collect();
+        let convention = Convention::of_function(self.types, function, Some(body));
+        for (param, argument) in body.parameters.iter().zip(&convention.arguments) {
+            let local = &mut locals[param.index()];
+            local.is_param = true;
+            local.is_indirect |= matches!(argument.class, Class::Stack | Class::Indirect);
+        }
+        debug::Frame { scopes: scopes.collect(), locals }
     }
 
     fn describe(&mut self, ty: Type) -> Option<TypeId> {
@@ -169,32 +191,5 @@ fn encoding(kind: IntKind, is_signed: bool) -> Encoding {
         (1, false) => Encoding::UnsignedChar,
         (_, true) => Encoding::Signed,
         (_, false) => Encoding::Unsigned,
-    }
-}
-
-impl Lowering<'_> {
-    /// Says where the locals are, once the whole body is lowered.
-    pub(super) fn describe_frame(&mut self) {
-        let (body, positions) = (self.body, &self.context.positions);
-        let scopes = body.scopes.values().map(|scope| debug::Scope {
-            parent: scope.parent.map(EntityRef::index),
-            start: positions.loc(scope.span),
-            end: positions.loc(scope.span.after()),
-        });
-        let locals = body.locals.iter().map(|(id, local)| self.describe_local(id, local)).collect();
-        self.ir.func.frame = Some(Box::new(debug::Frame { scopes: scopes.collect(), locals }));
-    }
-
-    fn describe_local(&self, id: LocalId, local: &Local) -> debug::Local {
-        let (slot, is_indirect) = self.slot_for_debugger(id);
-        debug::Local {
-            name: local.name.map(|name| self.context.names.text(name).into()),
-            ty: type_id(local.ty),
-            loc: self.context.positions.loc(local.span),
-            scope: local.scope.index(),
-            is_param: self.body.parameters.contains(&id),
-            slot,
-            is_indirect,
-        }
     }
 }

@@ -68,8 +68,6 @@ pub(super) struct Lowering<'a> {
 struct Slot {
     address: Option<Value>,
     setting: Setting,
-    /// For a parameter in the caller's memory, a slot that holds its address.
-    noted_in: Option<Value>,
 }
 
 /// Whether a scalar local is sure to have been given a value.
@@ -146,7 +144,7 @@ impl Lowering<'_> {
 
     /// The address of a local's slot.
     pub fn slot(&mut self, local: LocalId) -> Value {
-        let Slot { address, setting, .. } = self.locals[local];
+        let Slot { address, setting } = self.locals[local];
         if setting != Setting::Always && setting != Setting::UpToLabel(self.labels_passed) {
             self.zeroed_on_entry.push(local);
             self.locals[local].setting = Setting::Always;
@@ -157,15 +155,16 @@ impl Lowering<'_> {
                 Some(size) => (size, alignment.max(array_alignment(self.types, ty, size))),
                 None => (8, 8),
             };
-            *self.locals[local].address.insert(self.ir.func.add_alloca(size, alignment))
+            let slot = self.add_slot_of(local, size, alignment);
+            *self.locals[local].address.insert(slot)
         })
     }
 
-    /// The slot through which a debugger finds a local, and whether it holds only its address.
-    pub fn slot_for_debugger(&self, local: LocalId) -> (Option<Value>, bool) {
-        let Slot { address, noted_in, .. } = self.locals[local];
-        let is_indirect = noted_in.is_some() || self.types.has_variable_size(self.body[local].ty);
-        (noted_in.or(address), is_indirect)
+    /// A new slot through which a debugger finds a local.
+    fn add_slot_of(&mut self, local: LocalId, size: u64, alignment: u32) -> Value {
+        let slot = self.ir.func.add_alloca(size, alignment);
+        self.ir.func.set_slot_local(slot, Some(local.as_u32()));
+        slot
     }
 
     pub fn note_setting(&mut self, local: LocalId, setting: Setting) {
@@ -196,9 +195,8 @@ impl Lowering<'_> {
                     let address = self.ir.func.param(first);
                     self.locals[local].address = Some(address);
                     // For debuggers, but also without `-g`, which must not change the code.
-                    let note = self.ir.func.add_alloca(8, 8);
+                    let note = self.add_slot_of(local, 8, 8);
                     self.ir.store(note, address);
-                    self.locals[local].noted_in = Some(note);
                 }
             }
         }
@@ -210,9 +208,6 @@ impl Lowering<'_> {
             self.return_statement(None, &[]);
         }
         self.ir.func.remove_unreachable_blocks();
-        if self.context.options.debug_locals {
-            self.describe_frame();
-        }
 
         let func = &mut *self.ir.func;
         let is_code = |&inst: &Inst| !matches!(func.op(inst), Op::Alloca { .. });

@@ -45,7 +45,7 @@ pub fn lower(mut unit: Unit, names: &Names, sources: &SourceMap, options: &Optio
     let positions = Positions::new(sources, &mut module.files);
     let ir_symbols = symbols::declare(&mut unit, &mut module, &positions);
     if options.debug_info {
-        debug::describe_symbols(&unit, names, options, &ir_symbols, &mut module);
+        debug::describe_symbols(&unit, names, &positions, &ir_symbols, &mut module);
     }
     let side_stack = SideStack::declare(&mut module.symbols);
     let bodies = take_bodies(&mut unit);

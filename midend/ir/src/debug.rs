@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Loc, Value};
+use crate::Loc;
 
 /// Asks for debugging information about a module.
 #[derive(Clone, Debug, Default)]
@@ -118,10 +118,24 @@ pub struct Declaration {
     pub owner: Option<String>,
     /// The types of its source file.
     pub types: Arc<Types>,
+    /// A function's variables.
+    pub frame: Frame,
 }
 
-/// Where a function keeps its variables, as long as it is not optimised.
-#[derive(Clone, Debug, Default)]
+impl Declaration {
+    /// The same in another module, whose files have other numbers.
+    pub(crate) fn relocated(&self, relocate: impl Fn(Loc) -> Loc) -> Self {
+        let mut copy = self.clone();
+        let Frame { scopes, locals } = &mut copy.frame;
+        let ends = scopes.iter_mut().flat_map(|scope| [&mut scope.start, &mut scope.end]);
+        let places = locals.iter_mut().map(|local| &mut local.loc);
+        ends.chain(places).for_each(|loc| *loc = relocate(*loc));
+        copy
+    }
+}
+
+/// The variables of a function. A [slot](crate::Op::Alloca) says which of them it holds.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frame {
     /// Its blocks, each after the one around it; the first is the whole function.
     pub scopes: Vec<Scope>,
@@ -130,7 +144,7 @@ pub struct Frame {
 }
 
 /// A block of the source.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Scope {
     /// The index of the block around it.
     pub parent: Option<usize>,
@@ -141,7 +155,7 @@ pub struct Scope {
 }
 
 /// A variable of a function.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Local {
     /// None if the compiler made it.
     pub name: Option<String>,
@@ -153,8 +167,6 @@ pub struct Local {
     pub scope: usize,
     /// Whether it is a parameter.
     pub is_param: bool,
-    /// Its stack slot, if it has one.
-    pub slot: Option<Value>,
-    /// Whether the slot holds its address rather than itself.
+    /// Whether its slot holds its address rather than itself.
     pub is_indirect: bool,
 }

@@ -40,7 +40,8 @@ impl Module {
         let mut displaced = FxHashMap::default();
         for (theirs, data) in other.symbols.iter() {
             let name = other.symbols.name(theirs);
-            let data = SymbolData { loc: relocate(data.loc), ..data.clone() };
+            let declaration = data.declaration.as_ref().map(|old| old.relocated(relocate).into());
+            let data = SymbolData { loc: relocate(data.loc), declaration, ..data.clone() };
             let Some(ours) = self.claim_name(name, data.linkage) else {
                 let added = self.symbols.add(name, data);
                 names.push(added);

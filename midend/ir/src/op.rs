@@ -55,6 +55,9 @@ pub enum Op {
         size: u64,
         /// A power of two.
         align: u32,
+        /// For debuggers, the index of the [local](crate::debug::Frame::locals) that lives here,
+        /// in the function that the slot's position is inlined from. It has no text form.
+        local: Option<u32>,
     },
     /// Reads memory, at any alignment.
     Load {

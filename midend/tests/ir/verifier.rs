@@ -56,6 +56,11 @@ fn an_edit_must_leave_a_whole_function() {
     breaks("types", &|func| func.set_operand(sum, 0, test.value()));
     breaks("flag", &|func| func.set_flags(sum, Flags::EXACT));
     breaks("entry block", &|func| {
-        func.insert_before(jump, Op::Alloca { size: 4, align: 4 }, Type::PTR, func.loc(jump));
+        func.insert_before(
+            jump,
+            Op::Alloca { size: 4, align: 4, local: None },
+            Type::PTR,
+            func.loc(jump),
+        );
     });
 }

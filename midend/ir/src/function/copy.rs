@@ -146,12 +146,6 @@ impl Function {
                 self.constants.insert((node.ty, *constant), value);
             }
         }
-        if let Some(frame) = &mut self.frame {
-            let scopes =
-                frame.scopes.iter_mut().flat_map(|scope| [&mut scope.start, &mut scope.end]);
-            let locals = frame.locals.iter_mut().map(|local| &mut local.loc);
-            scopes.chain(locals).for_each(|loc| *loc = relocate(*loc));
-        }
         for inlined in self.inlined_calls.values_mut() {
             *inlined = InlinedCall { callee: rename(inlined.callee), call: relocate(inlined.call) };
         }

@@ -56,8 +56,15 @@ impl Function {
 
     /// Adds a stack slot to the entry block.
     pub fn add_alloca(&mut self, size: u64, align: u32) -> Value {
-        let (entry, op) = (self.entry(), Op::Alloca { size, align });
+        let (entry, op) = (self.entry(), Op::Alloca { size, align, local: None });
         self.add_inst(entry, self.first_inst(entry), op, Type::PTR, Loc::default()).value()
+    }
+
+    /// Tells debuggers which local a slot holds, or that it no longer holds all of one.
+    pub fn set_slot_local(&mut self, slot: Value, index: Option<u32>) {
+        if let Def::Inst(Op::Alloca { local, .. }) = &mut self.nodes[slot].def {
+            *local = index;
+        }
     }
 
     /// Adds a phi, as the block's first, whose inputs are all poison until they are set.

@@ -155,8 +155,6 @@ pub struct Function {
     pub param_facts: Vec<ParamFacts>,
     /// How often a profile saw the function called. Without it, any weights are only hints.
     pub entry_count: Option<u64>,
-    /// Its variables, for debuggers. The pass runner drops this, as no pass keeps it right.
-    pub frame: Option<Box<crate::debug::Frame>>,
 }
 
 impl Function {
@@ -179,7 +177,6 @@ impl Function {
             weights_version: 0,
             param_facts: vec![ParamFacts::empty(); signature.params.len()],
             entry_count: None,
-            frame: None,
         };
         for (index, param) in (0..).zip(&signature.params) {
             func.add_node(Def::Param(index), param.ty, Loc::default());

@@ -87,6 +87,7 @@ fn split(func: &mut Function, cx: &mut PassContext, slot: Value, needs_scalar_ac
         }
     }
     pieces.allocate(func);
+    func.set_slot_local(slot, None);
     for access in &accesses {
         if let Some(ty) = access.ty {
             redirect(func, access, ty, pieces.within(access));

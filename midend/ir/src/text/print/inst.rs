@@ -67,7 +67,7 @@ impl BodyPrinter<'_, '_> {
             Op::PtrAdd { scale, .. } => {
                 put!(out, "getelementptr{words} {}, {}", sized(scale), all())
             }
-            Op::Alloca { size, align } => put!(out, "alloca {}, align {align}", sized(size)),
+            Op::Alloca { size, align, .. } => put!(out, "alloca {}, align {align}", sized(size)),
             Op::Load { volatile, .. } => {
                 put!(out, "load{} {ty}, {}, align 1", volatility(volatile), all());
             }

@@ -218,7 +218,8 @@ impl<'s> BodyReader<'_, 's> {
             size = size.saturating_mul(self.reader.typed_integer(at)?.unsigned());
         }
         let size = size.try_into().map_err(|_| start.error("this slot is too large"))?;
-        Ok((Op::Alloca { size, align: alignment(at)?.unwrap_or(layout.align) }, Type::PTR))
+        let align = alignment(at)?.unwrap_or(layout.align);
+        Ok((Op::Alloca { size, align, local: None }, Type::PTR))
     }
 
     fn access(&mut self, word: &str, at: &mut Cursor<'s>) -> Result<(Op, Type)> {
