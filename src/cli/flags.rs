@@ -5,6 +5,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clap::builder::ArgPredicate;
 use clap::{ArgMatches, Args, FromArgMatches, ValueEnum, ValueHint};
 
 /// The flags of a build, with the order of those whose order matters.
@@ -178,23 +179,27 @@ pub struct QueryFlags {
     pub ask_linker: Option<OsString>,
 }
 
+/// Each of these asks for remarks too.
+const FILTERS: [&str; 4] = ["remarks_function", "remarks_pass", "remarks_kind", "remarks_top"];
+
 #[derive(Args, Clone)]
 pub struct RemarkFlags {
     /// Say what became of each check, call and loop, hottest first
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
+    #[arg(default_value_ifs = FILTERS.map(|filter| (filter, ArgPredicate::IsPresent, "text")))]
     pub remarks: Option<RemarkFormat>,
     /// Only remarks on these functions
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "remarks")]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub remarks_function: Vec<String>,
     /// Only remarks of these passes
-    #[arg(long, value_name = "PASSES", value_delimiter = ',', requires = "remarks")]
+    #[arg(long, value_name = "PASSES", value_delimiter = ',')]
     pub remarks_pass: Vec<String>,
     /// Only remarks of these kinds, such as check-kept,not-vectorized
-    #[arg(long, value_name = "KINDS", value_delimiter = ',', requires = "remarks")]
+    #[arg(long, value_name = "KINDS", value_delimiter = ',')]
     #[arg(hide_possible_values = true)]
     pub remarks_kind: Vec<RemarkKind>,
     /// Only the N hottest remarks
-    #[arg(long, value_name = "N", requires = "remarks")]
+    #[arg(long, value_name = "N")]
     pub remarks_top: Option<usize>,
 }
 

@@ -9,7 +9,7 @@ use super::Build;
 use super::front::{Origin, point_at};
 use crate::messages::Messages;
 use crate::remarks::{self, Remark, SourceLines};
-use crate::settings::Profiling;
+use crate::settings::{Goal, Profiling};
 
 impl Build<'_> {
     pub(super) fn optimize(
@@ -52,6 +52,13 @@ impl Build<'_> {
         let flags = &self.settings.remarks;
         if flags.remarks.is_some() {
             messages.add_text(&remarks::render(module, &lines, &log.findings(), flags)?);
+        }
+        // An object is usually one of many, and most of those lack the function.
+        if self.settings.goal == Goal::Program {
+            for name in remarks::unknown_functions(module, flags) {
+                let note = format!("there is no function '{name}' to make remarks on");
+                messages.add_placeless(Diagnostic::new(Severity::Note, Span::default(), note));
+            }
         }
         Ok(log)
     }

@@ -15,9 +15,11 @@ pub(super) fn blame(module: &Module, cause: Cause, terms: &Terms) -> String {
         Origin::Call(Some(callee)) => format!("the result of '{}'", source_name(module, callee)),
         Origin::Call(None) => "the result of this call".into(),
         Origin::Memory => "a value read from memory".into(),
-        Origin::RunningTotal => "carried from one round of the loop to the next".into(),
+        Origin::Feedback | Origin::RunningSum => {
+            "a result that the loop carries from one round to the next".into()
+        }
     };
-    format!("'{}' {verb} {origin}", terms.operand(cause.operand))
+    format!("'{}' {verb} {origin}", terms.value(cause.operand))
 }
 
 /// The change that is likeliest to remove the check.
@@ -26,22 +28,29 @@ pub(super) fn remedy(finding: &Finding, terms: &Terms) -> Option<String> {
     let (cause, origin) = (finding.cause, finding.cause.map(|cause| cause.origin));
     let limit = terms.operand(1).parse::<u64>().ok();
     let mask = limit.filter(|limit| limit.is_power_of_two()).map(|limit| limit - 1);
-    let template = match kind {
+    Some(match kind {
         CheckKind::Index { .. } | CheckKind::EndIndex { .. } => {
-            for_index(kind, origin, mask, terms)
+            let lacks_only_floor = finding.explanation.reason.ends_with("$1 >= 0");
+            match terms.dividend(0).filter(|_| lacks_only_floor) {
+                Some(dividend) => {
+                    format!("'%' keeps the sign of '{dividend}', so give that an unsigned type")
+                }
+                None => for_index(kind, origin, mask, terms),
+            }
         }
-        CheckKind::Shift { .. } => format!("mask the count, which costs nothing: '$1 & {}'", mask?),
-        CheckKind::ZeroDivisor => test_or_promise("$1 != 0", origin),
-        CheckKind::Div | CheckKind::Rem => test_or_promise("$2 > 0", origin),
+        CheckKind::Shift { .. } => {
+            terms.fill(&format!("mask the count, which costs nothing: '$1 & {}'", mask?))
+        }
+        CheckKind::ZeroDivisor => test_or_promise("$1 != 0", origin, terms),
+        CheckKind::Div | CheckKind::Rem => test_or_promise("$2 > 0", origin, terms),
         CheckKind::PromotedMul => {
             "narrow unsigned values multiply as 'int': cast one to 'unsigned'".into()
         }
         CheckKind::Add | CheckKind::Sub | CheckKind::Neg | CheckKind::Mul => {
-            for_overflow(cause, terms).into()
+            for_overflow(cause, terms)
         }
         CheckKind::Unreachable | CheckKind::Returned => return None,
-    };
-    Some(terms.fill_code(&template))
+    })
 }
 
 fn for_index(kind: CheckKind, origin: Option<Origin>, mask: Option<u64>, terms: &Terms) -> String {
@@ -50,34 +59,47 @@ fn for_index(kind: CheckKind, origin: Option<Origin>, mask: Option<u64>, terms: 
     let may_be_negative = kind.shows_signed() && terms.operand(0).parse::<u64>().is_err();
     let range = if may_be_negative { &format!("$1 >= 0 && {upper}") } else { upper };
     match (origin, mask.filter(|_| !may_be_end)) {
-        (Some(Origin::Counter), _) => format!(
+        (Some(Origin::Counter), _) => terms.fill_condition(&format!(
             "make the loop's condition imply '{range}', or promise that with '__builtin_assume'"
-        ),
+        )),
         (Some(Origin::Memory | Origin::Call(_) | Origin::Loop), Some(mask)) => {
-            format!("if the index is always in range, mask it: '$1 & {mask}'")
+            terms.fill(&format!("if the index is always in range, mask it: '$1 & {mask}'"))
         }
-        _ => test_or_promise(range, origin),
+        _ => test_or_promise(range, origin, terms),
     }
 }
 
-/// A wider type only postpones the overflow of a value that feeds itself.
-fn for_overflow(cause: Option<Cause>, terms: &Terms) -> &'static str {
+/// A wider type only postpones the overflow of a value that feeds itself, unless that is a sum
+/// of no more terms than the narrow type can count.
+fn for_overflow(cause: Option<Cause>, terms: &Terms) -> String {
     match cause {
-        Some(Cause { origin, .. }) if origin == Origin::RunningTotal || terms.is_update() => {
-            "if it is never negative, or may wrap, give it an unsigned type"
+        Some(Cause { origin: Origin::RunningSum, width: ..64, operand, .. }) => format!(
+            "make '{}' a 'long', which has room if an 'int' counts the rounds, \
+             or 'unsigned' if it may wrap",
+            terms.value(operand)
+        ),
+        Some(_) if terms.is_update() => format!(
+            "if '{}' is never negative, or may wrap, give it an unsigned type",
+            terms.value(0)
+        ),
+        Some(Cause { origin: Origin::Feedback | Origin::RunningSum, .. }) => {
+            "the value can outgrow any type: bound it by a test in each round, \
+             or give it an unsigned type if it may wrap"
+                .into()
         }
         Some(Cause { width: ..64, .. }) => {
             "compute in 'long', which has room for the result, or in 'unsigned' if it may wrap"
+                .into()
         }
-        _ => "bound the operands by a test, or compute in an unsigned type if it may wrap",
+        _ => "bound the operands by a test, or compute in an unsigned type if it may wrap".into(),
     }
 }
 
-fn test_or_promise(condition: &str, origin: Option<Origin>) -> String {
-    match origin {
+fn test_or_promise(condition: &str, origin: Option<Origin>, terms: &Terms) -> String {
+    terms.fill_condition(&match origin {
         Some(Origin::Parameter) => format!(
             "test '{condition}' once, early in the function, or promise it with '__builtin_assume'"
         ),
         _ => format!("if it always holds, promise it: '__builtin_assume({condition})'"),
-    }
+    })
 }

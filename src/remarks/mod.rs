@@ -138,6 +138,13 @@ pub fn render(
     Ok(out)
 }
 
+/// The functions that the flags ask about and the module lacks.
+pub fn unknown_functions<'a>(module: &Module, flags: &'a RemarkFlags) -> Vec<&'a String> {
+    let is_known =
+        |name: &String| module.symbols.keys().any(|symbol| source_name(module, symbol) == name);
+    flags.remarks_function.iter().filter(|name| !is_known(name)).collect()
+}
+
 /// What to say about the last rewrite that a limit allowed.
 pub fn last_rewrite(module: &Module, remark: &jib_midend::Remark) -> String {
     let (event, function) = (remark.event.name(), module.symbols.name(remark.function));

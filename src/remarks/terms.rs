@@ -45,6 +45,21 @@ impl Terms {
         &self.operands[index]
     }
 
+    /// An operand as it reads ahead of its statement, where `i++` is just `i`.
+    pub(super) fn value(&self, index: usize) -> &str {
+        let operand = self.operand(index);
+        operand.strip_suffix("++").or(operand.strip_suffix("--")).unwrap_or(operand)
+    }
+
+    /// If an operand is a remainder, what is divided.
+    pub(super) fn dividend(&self, index: usize) -> Option<&str> {
+        let operand = self.operand(index);
+        let mut operators = outer_operators(operand);
+        let (at, last) = operators.pop()?;
+        let binds_as_tightly = operators.iter().all(|(_, operator)| "*/%".contains(*operator));
+        (last == '%' && binds_as_tightly).then(|| operand[..at].trim_end())
+    }
+
     /// Whether the operation stores its result in its first operand.
     pub(super) fn is_update(&self) -> bool {
         let rest = self.whole.as_ref().map(|whole| whole.replacen(&self.operands[0], "", 1));
@@ -60,14 +75,11 @@ impl Terms {
         substitute(template, self.operands.each_ref().map(|operand| grouped(operand, template)))
     }
 
-    /// The same for code to paste, which must not repeat the effects of an operand.
-    pub(super) fn fill_code(&self, template: &str) -> String {
+    /// The same for a condition to add, which must not repeat the effects of an operand.
+    pub(super) fn fill_condition(&self, template: &str) -> String {
         let mut preface = String::new();
         let operands = [("$1", 0, "x"), ("$2", 1, "y")].map(|(mark, index, variable)| {
-            let operand = &*self.operands[index];
-            // Ahead of the statement, `i++` is just `i`.
-            let operand =
-                operand.strip_suffix("++").or(operand.strip_suffix("--")).unwrap_or(operand);
+            let operand = self.value(index);
             if !(template.contains(mark) && has_effects(operand)) {
                 return grouped(operand, template);
             }
@@ -93,11 +105,18 @@ fn has_effects(operand: &str) -> bool {
 fn grouped(operand: &str, template: &str) -> String {
     let computes = ["$1 +", "$1 -", "$1 *", "$1 /", "$1 %", "$1 & ", "-$"];
     let is_only_compared = !computes.iter().any(|piece| template.contains(piece));
-    let weaker = if is_only_compared { "<>=&|^?," } else { "<>=&|^?,+-*/%" };
-    let mut depth = 0;
-    let is_loose = operand.replace("->", ".").char_indices().any(|(at, character)| {
-        depth += i32::from("([".contains(character)) - i32::from(")]".contains(character));
-        depth == 0 && at > 0 && weaker.contains(character)
-    });
+    let is_weaker = |operator: char| !is_only_compared || !"+-*/%".contains(operator);
+    let is_loose = outer_operators(operand).into_iter().any(|(_, operator)| is_weaker(operator));
     if is_loose { format!("({operand})") } else { operand.into() }
+}
+
+/// The characters of the binary operators outside all brackets, with their offsets.
+fn outer_operators(operand: &str) -> Vec<(usize, char)> {
+    let text = operand.replace("->", "..").replace("++", "..").replace("--", "..");
+    let mut depth = 0;
+    let is_outer = |&(at, character): &(usize, char)| {
+        depth += i32::from("([".contains(character)) - i32::from(")]".contains(character));
+        depth == 0 && at > 0 && "<>=&|^?,+-*/%".contains(character)
+    };
+    text.char_indices().filter(is_outer).collect()
 }

@@ -162,6 +162,61 @@ fn pasting_the_advice_removes_the_check() {
 }
 
 #[test]
+fn the_advice_for_everyday_loops_works() {
+    // A body, what the advice on each of its checks says, and bodies that follow that advice.
+    let cases: [(&str, &str, &[&str]); 5] = [
+        (
+            "int h = 0; while (*s) h = h * 31 + *s++; return h;",
+            "can outgrow any type",
+            &[
+                "unsigned h = 0; while (*s) h = h * 31 + *s++; return h;",
+                "int h = 0; while (*s && h > -9999 && h < 9999) h = h * 31 + *s++; return h;",
+            ],
+        ),
+        (
+            "int sum = 0; for (int i = 0; i < n; i++) sum += next(); return sum;",
+            "make 'sum' a 'long'",
+            &["long sum = 0; for (int i = 0; i < n; i++) sum += next(); return sum;"],
+        ),
+        (
+            "int x = 1; while (next()) x = x * n % 1009; return x;",
+            "compute in 'long'",
+            &["int x = 1; while (next()) x = (long)x * n % 1009; return x;"],
+        ),
+        (
+            "while (n = next()) a[n % 100] = 1; return 0;",
+            "'%' keeps the sign of 'n'",
+            &["for (unsigned n; n = next();) a[n % 100] = 1; return 0;"],
+        ),
+        (
+            "unsigned top = 0; while (next()) if (next()) b[top++] = 1; else top--; return 0;",
+            "mask it: 'top++ & 63'",
+            &[
+                "unsigned top = 0; while (next()) if (next()) b[top++ & 63] = 1; else top--; return 0;",
+            ],
+        ),
+    ];
+    let kept = |body: &str| {
+        let source = format!("int a[100], b[64], next(void); int f(int n, char *s) {{ {body} }}");
+        remarks(&Folder::with(&[("t.c", &source)]), "t.c --remarks-kind=check-kept")
+    };
+    for (body, advice, mended) in cases {
+        let before = kept(body);
+        let advises = |remark: &Value| remark["help"].as_str().unwrap().contains(advice);
+        assert!(!before.is_empty() && before.iter().all(advises), "{before:#?}");
+        mended.iter().for_each(|body| assert_eq!(kept(body), [] as [Value; 0], "{body}"));
+    }
+}
+
+#[test]
+fn a_filter_is_enough_and_a_misspelt_function_is_named() {
+    let folder = Folder::with(&[("t.c", "int a[3]; int main(int n, char **v) { return a[n]; }")]);
+    assert!(folder.run("jibc -O2 --remarks-top=1 t.c 2>&1").contains("'a[n]' kept"));
+    let said = folder.run("jibc -O2 --remarks-function=main,mian t.c 2>&1");
+    assert!(said.contains("no function 'mian'") && !said.contains("no function 'main'"), "{said}");
+}
+
+#[test]
 fn a_function_can_demand_that_no_check_remains() {
     let source = |guard: &str| {
         format!(

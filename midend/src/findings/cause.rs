@@ -37,22 +37,22 @@ pub enum Origin {
     Call(Option<Symbol>),
     /// A load.
     Memory,
-    /// The result of the checked operation itself, from the round before.
-    RunningTotal,
+    /// A variable that the checked operation helps to compute from its value in the round before.
+    Feedback,
+    /// Such a variable that the checked operation only adds to or subtracts from.
+    RunningSum,
 }
 
 /// The likeliest cause. Of a bounds check, the length is blamed only if the index is innocent.
 pub(super) fn find(func: &Function, cycles: &Cycles, check: Inst, start: Loc) -> Option<Cause> {
     let &Op::Check(kind, operands) = func.op(check) else { return None };
     let of = |operand: usize| {
-        let value = without_casts(func, operands[operand]);
-        let (origin, source) = match is_running_total(func, cycles, kind, operands, value) {
-            true => (Origin::RunningTotal, value),
-            false => sources(func, cycles, value).into_iter().max_by_key(|source| source.0)?,
-        };
+        let value = underlying(func, cycles, operands[operand]);
+        let (origin, source) = feedback(func, cycles, kind, operands, value)
+            .or_else(|| sources(func, cycles, value).into_iter().max_by_key(|source| source.0))?;
         let loc = match origin {
             Origin::Parameter => start,
-            Origin::Counter | Origin::Loop | Origin::RunningTotal => {
+            Origin::Counter | Origin::Loop | Origin::Feedback | Origin::RunningSum => {
                 change_of(func, cycles, source)
             }
             Origin::Call(_) | Origin::Memory => func.loc(func.as_inst(source)?),
@@ -79,28 +79,63 @@ fn without_casts(func: &Function, mut value: Value) -> Value {
     value
 }
 
-/// Whether `value` is carried round a loop, and gets there from the operation that is checked.
-fn is_running_total(
+/// Looks through casts, and through a phi that only hands a load on to the next round.
+fn underlying(func: &Function, cycles: &Cycles, value: Value) -> Value {
+    let value = without_casts(func, value);
+    let (Some(cycle), Some(phi)) = (cycles.carrier(func, value), func.as_op(value)) else {
+        return value;
+    };
+    let inputs = phi.operands().iter().map(|&input| without_casts(func, input));
+    let mut fresh = inputs.filter(|&input| !cycles.is_invariant(func, cycle, input));
+    let is_load = |input: &Value| matches!(func.as_op(*input), Some(Op::Load { .. }));
+    fresh.next().filter(|first| is_load(first) && fresh.all(|v| is_load(&v))).unwrap_or(value)
+}
+
+/// The variable behind `value` that a loop carries round through the checked operation, with
+/// nothing on the way to keep it small.
+fn feedback(
     func: &Function,
     cycles: &Cycles,
     kind: CheckKind,
     [a, b]: [Value; 2],
     value: Value,
-) -> bool {
-    let CheckTest::Fits(op) = kind.test() else { return false };
-    let is_guarded = |input: Value| {
-        matches!(func.as_op(input), Some(&Op::Binary(other, args))
+) -> Option<(Origin, Value)> {
+    let CheckTest::Fits(op) = kind.test() else { return None };
+    let is_guarded = |input: &Value| {
+        matches!(func.as_op(*input), Some(&Op::Binary(other, args))
             if other == op.wrapping() && (args == [a, b] || args == [b, a]))
     };
-    let Some(Op::Phi(inputs)) = func.as_op(value).filter(|_| cycles.carrier(func, value).is_some())
-    else {
-        return false;
-    };
-    // Under a condition, the new total first meets the old one.
-    inputs.iter().any(|&input| match func.as_op(input) {
-        Some(join @ (Op::Phi(_) | Op::Select(_))) => join.operands().iter().any(|&v| is_guarded(v)),
-        _ => is_guarded(input),
+    let carried = terms(func, cycles, &[value]).into_iter();
+    carried.filter(|&term| cycles.carrier(func, term).is_some()).find_map(|variable| {
+        let next = terms(func, cycles, func.as_op(variable)?.operands());
+        let only_adds = variable == value && a != b && op.wrapping() != BinOp::Mul;
+        let origin = if only_adds { Origin::RunningSum } else { Origin::Feedback };
+        next.iter().any(is_guarded).then_some((origin, variable))
     })
+}
+
+/// These values, and those of the same round that they grow from without bound.
+fn terms(func: &Function, cycles: &Cycles, values: &[Value]) -> Vec<Value> {
+    let mut seen: Vec<Value> = values.iter().copied().take(MAX_VALUES).collect();
+    for next in 0..MAX_VALUES {
+        let Some(&value) = seen.get(next) else { break };
+        let inputs = match func.as_op(value) {
+            Some(Op::Binary(BinOp::Add | BinOp::Sub | BinOp::Mul | BinOp::Shl, args)) => &args[..],
+            Some(Op::Select([_, arms @ ..])) => arms,
+            Some(Op::Phi(inputs)) if cycles.carrier(func, value).is_none() => inputs,
+            _ => continue,
+        };
+        extend_once(&mut seen, inputs.iter().copied());
+    }
+    seen
+}
+
+fn extend_once(seen: &mut Vec<Value>, values: impl Iterator<Item = Value>) {
+    for value in values.take(MAX_VALUES) {
+        if !seen.contains(&value) {
+            seen.push(value);
+        }
+    }
 }
 
 fn is_counter(func: &Function, cycles: &Cycles, value: Value) -> bool {
@@ -147,11 +182,7 @@ fn sources(func: &Function, cycles: &Cycles, value: Value) -> Vec<(Origin, Value
         match inputs {
             Err(origin) => found.push((origin, value)),
             Ok(inputs) => {
-                for &input in inputs.iter().take(MAX_VALUES) {
-                    if !seen.contains(&input) {
-                        seen.push(input);
-                    }
-                }
+                extend_once(&mut seen, inputs.iter().map(|&input| underlying(func, cycles, input)))
             }
         }
     }

@@ -1,5 +1,7 @@
 //! Finds the checks that remain where a function demands that none does.
 
+use std::cmp::Reverse;
+
 use jib_ir::{Attributes, Function, Inst, Module, Op, Symbol};
 
 use super::{Finding, survey, written_at};
@@ -32,7 +34,8 @@ pub fn unwanted_checks(module: &Module) -> Vec<Finding> {
     };
     let mut found: Vec<Finding> = module.functions().flat_map(in_function).collect();
     let key = |finding: &Finding| (finding.loc, finding.event.check(), finding.function);
-    found.sort_by_key(key);
+    // Of the copies of a check, the one whose cause says most is kept.
+    found.sort_by_key(|finding| (key(finding), Reverse(finding.cause.map(|cause| cause.origin))));
     found.dedup_by_key(|finding| key(finding));
     found
 }

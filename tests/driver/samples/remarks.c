@@ -76,7 +76,7 @@ int total(int n, int a[n]) {
 long drain(void) {
     long sum = 0;
     for (int i = 0; i < 1000; i++) // not-vectorized: it calls a function
-        sum += (long)next_index() << 30; // check-kept: 'sum' is carried from one round
+        sum += (long)next_index() << 30; // check-kept: 'sum' is a result that the loop carries
     return sum;
 }
 
@@ -89,6 +89,13 @@ int strided(int n, int step) {
     while (next_index())
         table[at++] = n; // check-kept: imply 'at >= 0 && at < 100' // check-kept: a variable that the loop changes here
     return (n + 1) * -step; // check-kept: in '(n + 1) * -step' // check-kept: in '-step'
+}
+
+int last_digit(const char *text) {
+    int last = 0;
+    for (; *text; text++)
+        last = table[*text - '0']; // check-kept: depends on a value read from memory
+    return last;
 }
 
 static int halve(int x) { return x / 2; }
