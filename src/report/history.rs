@@ -24,7 +24,7 @@ struct Step {
     blocks: Vec<BlockState>,
 }
 
-#[derive(PartialEq, Serialize)]
+#[derive(Serialize)]
 struct BlockState {
     name: String,
     heat: f32,
@@ -75,9 +75,31 @@ impl History {
             }
         };
         let blocks: Vec<BlockState> = order.iter().map(state).collect();
-        if self.steps.last().is_none_or(|last| last.blocks != blocks) {
+        if self.steps.last().is_none_or(|last| !self.is_same_code(&last.blocks, &blocks)) {
             self.steps.push(Step { pass, blocks });
         }
+    }
+
+    /// Whether two states differ at most in the numbers of their values and blocks.
+    fn is_same_code(&self, old: &[BlockState], new: &[BlockState]) -> bool {
+        let is_alike = |(old, new): (&BlockState, &BlockState)| {
+            (old.heat, old.insts.len(), &old.edges) == (new.heat, new.insts.len(), &new.edges)
+        };
+        old.len() == new.len()
+            && old.iter().zip(new).all(is_alike)
+            && self.renumbered(old).eq(self.renumbered(new))
+    }
+
+    /// The text of the instructions in pieces, with names numbered in the order that they appear.
+    fn renumbered<'a>(
+        &'a self,
+        blocks: &'a [BlockState],
+    ) -> impl Iterator<Item = (usize, &'a str)> {
+        let mut names = IndexSet::new();
+        let lines = blocks.iter().flat_map(|block| &block.insts).map(|&line| &self.lines[line].0);
+        lines.flat_map(|text| text.split([' ', ',', '(', ')'])).map(move |word| {
+            if word.starts_with('%') { (names.insert_full(word).0, "%") } else { (0, word) }
+        })
     }
 
     /// JSON, compressed with zlib, in Base64.
@@ -93,4 +115,22 @@ fn in_order<S: serde::Serializer>(
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(lines)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn renumbering_is_no_change_but_another_operand_is() {
+        let lines =
+            ["%7 = add i32 %0, 1", "ret i32 %7", "%2 = add i32 %0, 1", "ret i32 %2", "ret i32 %0"];
+        let history =
+            History { lines: lines.map(|text| (text.into(), 0, 0)).into(), steps: Vec::new() };
+        let state = |insts: [usize; 2]| {
+            [BlockState { name: "bb0".into(), heat: 1.0, insts: insts.into(), edges: Vec::new() }]
+        };
+        assert!(history.is_same_code(&state([0, 1]), &state([2, 3])));
+        assert!(!history.is_same_code(&state([0, 1]), &state([2, 4])));
+    }
 }

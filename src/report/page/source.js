@@ -74,6 +74,7 @@ function remarkCard(remark) {
   return html("div", { class: `remark ${KINDS[remark.kind].tone}` },
     tag(remark.kind), html("span", { class: "faint" }, " in ", functionLink(remark.function), remark.pass && ` by ${remark.pass}`, runs),
     html("p", {}, prose(remark.subject), remark.reason && [": ", prose(remark.reason)]),
-    remark.notes.map(note),
+    // Columns are not shown, so two notes on one line may read alike.
+    [...new Map(remark.notes.map((each) => [[each.file, each.line, each.text].join(), each])).values()].map(note),
     remark.help && html("p", { class: "help" }, html("b", {}, "To remove it: "), prose(remark.help)));
 }
