@@ -8,6 +8,24 @@ use clap_mangen::roff::{Roff, bold, roman};
 use crate::cli::Cli;
 use crate::system::output;
 
+const DESCRIPTION: &str = "\
+jibc compiles C with its array indexing, signed overflow, shifts and division checked at run time. \
+A failed check prints its place and its operands, and aborts. An index is checked wherever the \
+type states a length; plain pointers and lifetimes are not checked. With -O2 most checks are \
+proved away, and --remarks says which remain and what to change. -fno-checks=KINDS turns off some \
+of bounds, parameter-bounds, trailing-bounds, overflow, division, shift and unreachable.";
+
+const ENVIRONMENT: &[(&str, &str)] = &[
+    ("JIB_LINKER", "The C compiler to link with; the default is cc"),
+    ("JIB_PROFILE_FILE", "Where a program that was built with counters writes them"),
+    ("CPATH, C_INCLUDE_PATH", "More directories, as with -I and -isystem"),
+    ("SOURCE_DATE_EPOCH", "The time for __DATE__ and __TIME__"),
+    ("TMPDIR", "Where objects wait for the linker"),
+];
+
+const EXIT_STATUS: &str =
+    "0 on success, 1 for an error in the program or the command, and 4 for a bug in jibc.";
+
 pub fn execute() -> Result<()> {
     let (root, mut page) = (Cli::command(), Vec::new());
     let man = Man::new(root.clone()).manual("Jib manual");
@@ -16,7 +34,9 @@ pub fn execute() -> Result<()> {
     let mut synopsis = Roff::new();
     synopsis
         .control("SH", ["SYNOPSIS"])
-        .text([bold("jibc"), roman(" [COMMAND] [OPTIONS] FILE...")]);
+        .text([bold("jibc"), roman(" [COMMAND] [OPTIONS] FILE...")])
+        .control("SH", ["DESCRIPTION"])
+        .text([roman(DESCRIPTION)]);
     synopsis.to_writer(&mut page)?;
     man.render_options_section(&mut page)?;
     let mut closing = Roff::new();
@@ -24,6 +44,12 @@ pub fn execute() -> Result<()> {
     closing.text([roman(root.get_after_help().unwrap_or_default().to_string())]);
     closing.control("fi", []).control("SH", ["COMMANDS"]).to_writer(&mut page)?;
     describe_commands("jibc", &root, &root, &mut page)?;
+    let mut ending = Roff::new();
+    ending.control("SH", ["ENVIRONMENT"]);
+    for &(name, meaning) in ENVIRONMENT {
+        ending.control("TP", []).text([bold(name)]).text([roman(meaning)]);
+    }
+    ending.control("SH", ["EXIT STATUS"]).text([roman(EXIT_STATUS)]).to_writer(&mut page)?;
     output::print(&page)
 }
 

@@ -1,6 +1,7 @@
 //! One module for each thing that `jibc` can be asked to do.
 
 mod cc;
+mod completions;
 mod man;
 mod opt;
 mod pgo;
@@ -10,10 +11,8 @@ mod report;
 mod run;
 
 use anyhow::Result;
-use clap::CommandFactory;
 
 use crate::cli::{Cli, Command};
-use crate::system::output;
 
 /// Does what the command line says.
 pub fn dispatch(cli: Cli) -> Result<()> {
@@ -24,11 +23,7 @@ pub fn dispatch(cli: Cli) -> Result<()> {
         Some(Command::Profile(command)) => profile::execute(&command),
         Some(Command::Opt(flags)) => opt::execute(&flags),
         Some(Command::Report { build }) => report::execute(&build),
-        Some(Command::Completions { shell }) => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "jibc", &mut script);
-            output::print(&script)
-        }
+        Some(Command::Completions { shell }) => completions::execute(shell),
         Some(Command::Man) => man::execute(),
     }
 }

@@ -35,12 +35,16 @@ fn the_packages_hold_every_file_that_the_build_reads() {
 }
 
 #[test]
-fn bash_completes_commands_and_flags() {
-    let script = "eval \"$(jibc completions bash)\"
-        try() { COMP_WORDS=(\"$@\"); COMP_CWORD=$(($# - 1)); _jibc jibc \"${@: -1}\" \"${@: -2:1}\"; echo \"${COMPREPLY[@]}\"; }
-        try jibc rep; try jibc pgo --tr; try jibc profile me";
-    let folder = Folder::with(&[("script", script)]);
-    assert_eq!(folder.run("bash script"), "report\n--train\nmerge\n");
+fn bash_completes_commands_flags_values_and_files() {
+    let script = r#"eval "$(jibc completions bash)"
+        function=$(complete -p jibc | sed 's/.*-F \([^ ]*\).*/\1/')
+        try() { COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); $function jibc "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}"; }
+        try jibc rep; try jibc pgo --tr; try jibc profile me; try jibc ma; try jibc --target aa
+        try jibc --link; try jibc run ''"#;
+    let folder = Folder::with(&[("script", script), ("main.c", "")]);
+    // With nothing on offer, bash completes the names of files.
+    let offers = "report\n--train\nmerge\nman main.c\naarch64-linux-gnu\n\n\n";
+    assert_eq!(folder.run("bash script"), offers);
     for shell in ["zsh", "fish"] {
         assert!(folder.run(&format!("jibc completions {shell}")).contains("remarks-function"));
     }
@@ -51,7 +55,15 @@ fn the_manual_page_covers_the_commands_and_their_flags() {
     let page = Folder::with(&[]).run("jibc man").replace("\\-", "-");
     assert_in_order(
         &page,
-        &[".TH jibc 1", "--remarks", "jibc pgo", "--train", "jibc profile merge"],
+        &[
+            ".TH jibc 1",
+            "--remarks",
+            "jibc pgo",
+            "--train",
+            "jibc profile merge",
+            "JIB_LINKER",
+            "EXIT STATUS",
+        ],
     );
     // No other page is installed, so none may be referred to.
     assert!(!page.contains("(1)"), "{page}");
