@@ -64,7 +64,7 @@ pub enum Command {
     Profile(ProfileCommand),
     /// Run passes on IR, like LLVM's opt
     Opt(OptFlags),
-    /// Write an HTML page that shows what the optimiser did
+    /// Write a page, report.html by default, that shows what the optimiser did
     Report {
         #[command(flatten)]
         build: BuildFlags,

@@ -204,7 +204,8 @@ fn rewrite_flag(
         // clap suggests the nearest name.
         return Ok(argument.into());
     }
-    bail!("unknown flag '{}'", argument.display())
+    let hint = if bytes.starts_with(b"-Rpass") { "; '--remarks' does that job" } else { "" };
+    bail!("unknown flag '{}'{hint}", argument.display())
 }
 
 /// `-MFx.d` and `-isystem/usr` are flags with a value; `-stdlib=x` is not.

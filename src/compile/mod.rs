@@ -23,7 +23,7 @@ use rayon::prelude::*;
 
 use crate::messages::{self, Messages, Reported};
 use crate::report::Recorder;
-use crate::settings::{Goal, Input, Profiling, Settings, Source};
+use crate::settings::{Goal, Profiling, Settings, Source};
 use crate::system::{cleanup, linkage, linker, output, threads};
 pub use dependencies::DependencyOptions;
 use front::Origin;
@@ -92,7 +92,7 @@ impl<'a> Build<'a> {
     }
 
     fn program(&self) -> Result<()> {
-        self.check_objects()?;
+        linker::check_objects(self.settings)?;
         let objects = if self.settings.optimizes && !linkage::rebinds_names(self.settings) {
             self.whole_program()?.into_iter().collect()
         } else {
@@ -194,22 +194,6 @@ impl<'a> Build<'a> {
         }
         ensure!(results.len() == count, Reported);
         Ok(results)
-    }
-
-    /// Names a missing object before the sources are compiled in vain.
-    fn check_objects(&self) -> Result<()> {
-        for input in &self.settings.inputs {
-            if let Input::Object(path) = input {
-                let hint = if self.settings.is_run_at_once {
-                    " (the program's arguments go after '--')"
-                } else {
-                    ""
-                };
-                path.metadata()
-                    .with_context(|| format!("cannot read '{}'{hint}", path.display()))?;
-            }
-        }
-        Ok(())
     }
 
     /// Drops what a job is done with, unless the process is about to end and can save the time.

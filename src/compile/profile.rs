@@ -21,7 +21,7 @@ pub fn read_profile(path: &Path) -> Result<Profile> {
     let read = || match std::fs::read(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => bail!(
             "{error}\n  a program that was built with -fprofile-generate writes it when it runs, \
-             and 'jibc pgo -fprofile-use' keeps it"
+             and 'jibc pgo -fprofile-generate' keeps it"
         ),
         bytes => Ok(Profile::read(&bytes?)?),
     };

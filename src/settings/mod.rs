@@ -10,7 +10,7 @@ mod outputs;
 mod preprocessor;
 mod target;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use jib_frontend::syntax::preprocess::{self, PrefixMap, Prelude, TextOptions};
@@ -151,6 +151,14 @@ impl Settings {
             Input::Object(_) | Input::LinkerFlag(_) => None,
         });
         sources.collect()
+    }
+
+    /// The files that go to the linker as they are.
+    pub fn objects(&self) -> impl Iterator<Item = &Path> {
+        self.inputs.iter().filter_map(|input| match input {
+            Input::Object(path) => Some(&**path),
+            Input::Source(_) | Input::LinkerFlag(_) => None,
+        })
     }
 
     fn set_level(&mut self, level: &str) -> Result<()> {

@@ -1,6 +1,6 @@
 //! What the link can see of the sources, which decides how far they are optimised as one program.
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 
 use super::linker::DRIVER_VARIABLE;
 use crate::settings::{Input, Settings};
@@ -34,12 +34,19 @@ pub fn outside_names(settings: &Settings) -> Option<impl Fn(&str) -> bool> {
     if !is_closed(settings) {
         return None;
     }
-    // SAFETY: loading libm has no effect on this program. A search in it covers libc too.
-    let library = unsafe { libc::dlopen(c"libm.so.6".as_ptr(), libc::RTLD_LAZY) };
+    // A search in libm covers libc too.
+    let is_exported = exports(c"libm.so.6")?;
+    Some(move |name: &str| name == "main" || name.starts_with('_') || is_exported(name))
+}
+
+/// A test of whether this machine's copy of a part of the C library, or one that it needs, has a name.
+pub(super) fn exports(part: &'static CStr) -> Option<impl Fn(&str) -> bool> {
+    // SAFETY: loading a part of the C library has no effect on this program.
+    let library = unsafe { libc::dlopen(part.as_ptr(), libc::RTLD_LAZY) };
     (!library.is_null()).then_some(move |name: &str| {
         // SAFETY: the handle is never closed, and the address is not used.
         let is_exported = |name: CString| unsafe { !libc::dlsym(library, name.as_ptr()).is_null() };
-        name == "main" || name.starts_with('_') || CString::new(name).map_or(true, is_exported)
+        CString::new(name).map_or(true, is_exported)
     })
 }
 

@@ -1,18 +1,29 @@
 //! Links through the system's C compiler, which knows where the start files and libraries are.
 
 use std::ffi::{OsStr, OsString};
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{emulator, linkage, output};
+use super::{emulator, link_hints, linkage, output};
 use crate::settings::{Input, Settings};
 
 /// Names the driver to link with.
 pub(super) const DRIVER_VARIABLE: &str = "JIB_LINKER";
 /// Set for the driver, so that a `cc` which turns out to be jibc does not call itself for ever.
 const NESTED_VARIABLE: &str = "JIB_IS_LINKING";
+
+/// Names a missing object before the sources are compiled in vain.
+pub fn check_objects(settings: &Settings) -> Result<()> {
+    settings.objects().try_for_each(|path| {
+        path.metadata().map(drop).map_err(|error| {
+            let hint = link_hints::for_missing(settings, path);
+            anyhow!("cannot read '{}': {error}{}", path.display(), on_its_own_line(hint))
+        })
+    })
+}
 
 /// Links `objects`, which stand for the first sources, with the other inputs.
 pub fn link(settings: &Settings, objects: &[PathBuf], program: &Path) -> Result<()> {
@@ -39,12 +50,12 @@ pub fn link(settings: &Settings, objects: &[PathBuf], program: &Path) -> Result<
     if linkage::is_closed(settings) {
         command.arg("-static-libgcc");
     }
-    output::replace(program, |draft| run(command.arg("-o").arg(draft)))
+    output::replace(program, |draft| run(settings, command.arg("-o").arg(draft)))
 }
 
 /// Lets the driver answer a question such as `-print-search-dirs`.
 pub fn ask(settings: &Settings, question: &OsStr) -> Result<()> {
-    run(driver(settings)?.arg(question))
+    run(settings, driver(settings)?.arg(question))
 }
 
 fn driver(settings: &Settings) -> Result<Command> {
@@ -67,14 +78,24 @@ fn driver(settings: &Settings) -> Result<Command> {
     Ok(command)
 }
 
-fn run(command: &mut Command) -> Result<()> {
+fn run(settings: &Settings, command: &mut Command) -> Result<()> {
     let name = command.get_program().display().to_string();
-    let status = command.status().with_context(|| {
+    command.stdin(Stdio::inherit()).stdout(Stdio::inherit());
+    let Output { status, stderr, .. } = command.output().with_context(|| {
         format!(
             "cannot run '{name}', which jibc needs to link; \
              install it, or name another in {DRIVER_VARIABLE}"
         )
     })?;
-    ensure!(status.success(), "linking with '{name}' failed ({status})");
+    _ = std::io::stderr().write_all(&stderr);
+    ensure!(
+        status.success(),
+        "linking with '{name}' failed ({status}){}",
+        on_its_own_line(link_hints::for_failure(settings, &String::from_utf8_lossy(&stderr)))
+    );
     Ok(())
+}
+
+fn on_its_own_line(hint: Option<String>) -> String {
+    hint.map(|hint| format!("\n  {hint}")).unwrap_or_default()
 }

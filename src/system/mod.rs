@@ -3,6 +3,7 @@
 pub mod cleanup;
 pub mod emulator;
 pub mod input;
+mod link_hints;
 pub mod linkage;
 pub mod linker;
 pub mod output;

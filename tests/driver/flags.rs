@@ -130,7 +130,24 @@ fn run_passes_arguments_and_status_and_leaves_nothing() {
         assert_eq!(outcome, (Some(7), "-O2 @x 3\n".into(), String::new()));
     }
     assert_eq!(folder.entries(), ["t.c"]);
-    folder.refuses("jibc run t.c 1000", "arguments go after '--'");
+}
+
+#[test]
+fn a_newcomers_slips_are_named() {
+    let source = "double cbrt(double); int main(int n, char **v) { return cbrt(n); }";
+    let folder = Folder::with(&[("t.c", source), ("words.txt", "some words\n")]);
+    for (command, hint) in [
+        ("jibc run t.c 1000", "arguments go after '--'"),
+        ("jibc run t.c words.txt", "'words.txt' went to the linker; the program's arguments"),
+        ("jibc t.c", "'cbrt' is in the maths library"),
+        ("jibc -O2 run t.c", "a command goes before all flags"),
+        ("jibc reprot t.c", "no command either"),
+        ("jibc -Rpass=inline t.c", "'--remarks'"),
+    ] {
+        folder.refuses(command, hint);
+    }
+    let (_, _, said) = folder.try_run("jibc -nostdlib t.c -Dcbrt=atoi -w");
+    assert!(said.contains("atoi") && !said.contains("maths"), "{said}");
 }
 
 #[test]
