@@ -1,8 +1,9 @@
 //! Which pieces of an object an access may touch, and how two sets of pieces lie.
 
 use jib_ir::Footprint;
+use num_integer::gcd;
 
-use super::alias::{Address, gcd};
+use super::alias::Address;
 
 /// How the pieces of two footprints lie relative to each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

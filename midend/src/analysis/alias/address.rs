@@ -1,6 +1,7 @@
 //! Addresses as sums, and whether two sums over one base can name the same byte.
 
 use jib_ir::{BinOp, CastOp, Edge, Flags, Function, Op, Value};
+use num_integer::gcd;
 use smallvec::SmallVec;
 
 /// How many address steps, and how many steps of one index, are looked through.
@@ -250,12 +251,4 @@ fn natural_bounds(func: &Function, term: &Term) -> Option<(i64, i64)> {
         return Some((0, constant.signed() as i64 - i64::from(op == BinOp::URem)));
     }
     (!term.signed && bits <= 32).then(|| (0, (1 << bits) - 1))
-}
-
-/// The greatest common divisor; that of zero and a number is the number.
-pub(crate) fn gcd(mut first: u64, mut second: u64) -> u64 {
-    while second != 0 {
-        (first, second) = (second, first % second);
-    }
-    first
 }

@@ -19,7 +19,6 @@ use jib_ir::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-pub(crate) use address::gcd;
 pub use address::{Address, Overlap, Term};
 pub use objects::{
     Origin, call_effects, captures, escapes, final_uses, origins, slot_size, will_return,

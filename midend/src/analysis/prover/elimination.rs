@@ -5,11 +5,10 @@
 //! then tried in turn. A row that overflows, or for which there is no room, is dropped: that can
 //! lose a proof, but never make one.
 
+use num_integer::gcd;
 use smallvec::SmallVec;
 
-use super::linear::{
-    Atom, Atoms, Bounds, Linear, Term, ceil_div, floor_div, gcd, is_finite, members,
-};
+use super::linear::{Atom, Atoms, Bounds, Linear, Term, ceil_div, floor_div, is_finite, members};
 use super::witness;
 
 /// The most rows at any time.

@@ -165,15 +165,6 @@ pub(super) fn ceil_div(dividend: i128, divisor: i128) -> i128 {
     floor + i128::from(floor.wrapping_mul(divisor) != dividend)
 }
 
-/// The greatest common divisor; that of zero and a number is the number.
-pub(super) fn gcd(a: i128, b: i128) -> i128 {
-    let (mut a, mut b) = (a.abs(), b.abs());
-    while b != 0 && a != 1 {
-        (a, b) = (b, if b == 1 { 0 } else { a % b });
-    }
-    a
-}
-
 impl Add<i128> for Linear {
     type Output = Self;
 

@@ -1,11 +1,12 @@
 //! By how much a loop's phi changes in one round, as far as its definition shows.
 
 use jib_ir::{BinOp, Block, Flags, Op, Type, Value};
+use num_integer::gcd;
 use smallvec::SmallVec;
 
 use super::candidates::related_phis;
 use super::knowledge::Knowledge;
-use super::linear::{Bounds, gcd};
+use super::linear::Bounds;
 use super::terms::no_wrap;
 use crate::analysis::{Range, known_bits};
 

@@ -8,9 +8,10 @@ use indexmap::IndexMap;
 use jib_ir::{
     Footprint, Function, Initializer, Inst, Int, Intrinsic, Module, Op, Symbol, Type, Use, Value,
 };
+use num_integer::gcd;
 
 use super::channels::{Channels, Part, is_carried, is_followed};
-use crate::analysis::alias::{self, Address, gcd};
+use crate::analysis::alias::{self, Address};
 use crate::analysis::footprint::{Contact, contact, footprint, may_cut, stride};
 use crate::analysis::propagation::{Estimate, ValueSet};
 use crate::analysis::{Range, known_bits};
