@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use jib_ir::{BinOp, Block, CastOp, Edge, Flags, Function, Module, Op, OverflowOp, Value};
+use jib_ir::{BinOp, Block, CastOp, Const, Edge, Flags, Function, Module, Op, OverflowOp, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -166,11 +166,13 @@ impl<'f> Knowledge<'f> {
     }
 
     /// Whether all that is known of a value may be believed at a position, although no goal or fact
-    /// leads to it: no flag of ours can have made it poison. Poison that came from outside does no
-    /// harm, since it may be taken for any one value.
+    /// leads to it: no flag or constant of ours can have made it poison. Poison that came from
+    /// outside does no harm, since it may be taken for any one value.
     pub(super) fn is_trusted(&self, value: Value, position: Position, depth: u32) -> bool {
         let func = self.func;
-        let Some(op) = func.as_op(value) else { return true };
+        let Some(op) = func.as_op(value) else {
+            return func.as_const(value) != Some(Const::Poison);
+        };
         if !op.is_pure() && !op.is_phi()
             || self.info.name_at(value, position) != value.into()
             || self.relations.of(value, position).next().is_some()
