@@ -1,5 +1,6 @@
 //! Facts about a function, which passes get on demand from their [`PassContext`].
 
+mod accesses;
 pub mod alias;
 pub mod call_graph;
 pub(crate) mod contracts;
@@ -11,6 +12,7 @@ pub(crate) mod footprint;
 mod frequencies;
 mod frontiers;
 pub(crate) mod grounds;
+mod interval;
 mod poison;
 pub mod predicate_info;
 mod probabilities;
@@ -24,10 +26,12 @@ use std::rc::Rc;
 
 use jib_ir::{Dominators, Function};
 
+pub(crate) use accesses::{is_readable_after, plain_access};
 pub use cycles::{Cycle, Cycles, loop_headers};
 pub use facts::{Claim, Fact, Facts, Junction, Position};
 pub use frequencies::Frequencies;
 pub use frontiers::Frontiers;
+pub(crate) use interval::Interval;
 pub use poison::is_never_poison;
 pub use probabilities::{Probabilities, has_usable_weights};
 pub use prover::{Effort, Place, Prover, STEPS_PER_INSTRUCTION};

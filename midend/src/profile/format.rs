@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::flow::{self, Arc};
-use super::values::{self, CANDIDATE};
+use super::values::{self, CANDIDATE, SLOT_WORDS};
 use super::{BlockOutline, FunctionProfile, Outline, Profile};
 
 const MAGIC: &[u8; 8] = b"JIBPROF\0";
@@ -125,7 +125,7 @@ pub(super) fn hash(descriptor: &[u8]) -> u64 {
 /// How many words a function's counters and slots take.
 pub(super) fn counter_words(outline: &Outline, arcs: &[Arc]) -> u64 {
     let slots: u64 = outline.slots.iter().copied().map(u64::from).sum();
-    arcs.iter().filter(|arc| arc.is_counted).count() as u64 + 2 * slots
+    arcs.iter().filter(|arc| arc.is_counted).count() as u64 + SLOT_WORDS * slots
 }
 
 fn counts_of(

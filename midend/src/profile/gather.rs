@@ -10,7 +10,7 @@
 //! calls holds nothing but votes.
 
 use indexmap::IndexMap;
-use jib_ir::{BinOp, Block, Builder, Counted, Edge, Function, Inst, Op, Type, Value};
+use jib_ir::{BinOp, Block, Builder, Counted, Edge, Function, Inst, Op, Type};
 
 use super::counter::{AMOUNT, Counter, counts_call};
 use super::placement::Point;
@@ -74,7 +74,7 @@ impl Holder {
         frequencies: &Frequencies,
         cycle: Cycle,
     ) -> Option<Self> {
-        let insts = || cycles.blocks(cycle).iter().flat_map(|&block| func.insts(block));
+        let insts = || cycles.insts(func, cycle);
         let is_quiet = |op: &Op| !op.is_observable() || matches!(op, Op::Check(..));
         let exits: Vec<Edge> = cycles.exit_edges(func, cycle).collect();
         ((1..=MAX_EXITS).contains(&exits.len()) && insts().all(|inst| is_quiet(func.op(inst))))
@@ -102,7 +102,7 @@ impl Holder {
     fn apply(self, func: &mut Function) {
         let zero = func.int(Type::I64, 0);
         for (counter, counts) in self.held {
-            let slot: Value = func.add_alloca(8, 8);
+            let slot = func.add_alloca(8, 8);
             for &edge in &self.entries {
                 Point::Edge(edge).builder(func).store(slot, zero);
             }

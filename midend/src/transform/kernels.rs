@@ -79,6 +79,16 @@ impl Kernels {
         self.loops[cycle].as_ref()
     }
 
+    /// The innermost loop around a block, if it was brought into shape.
+    pub fn around(&self, block: Block) -> Option<&Loop> {
+        self.get(self.cycles.innermost(block)?)
+    }
+
+    /// The loop around another, if it was brought into shape.
+    pub fn parent(&self, lp: &Loop) -> Option<&Loop> {
+        self.get(self.cycles.parent(lp.cycle)?)
+    }
+
     /// All loops, each after those inside it.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Loop> {
         self.loops.values().flatten()
@@ -91,7 +101,7 @@ impl Kernels {
 
     /// The loops that no other kernel holds.
     pub fn outermost(&self) -> impl Iterator<Item = &Loop> {
-        self.iter().filter(|lp| self.cycles.parent(lp.cycle).is_none_or(|p| self.get(p).is_none()))
+        self.iter().filter(|lp| self.parent(lp).is_none())
     }
 
     /// The largest loops inside one.

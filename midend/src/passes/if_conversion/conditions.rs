@@ -7,9 +7,10 @@
 //! Cranelift computes `a & b` through two registers, so other tests are merged only
 //! [by a profile](super::chains).
 
-use jib_ir::{BinOp, Block, Builder, Edge, Function, Inst, Int, IntPred, Op, Value};
+use jib_ir::{BinOp, Block, Builder, Edge, Function, Inst, IntPred, Op, Value};
 
 use super::odds::measured_chance;
+use crate::analysis::Interval;
 use crate::pattern::Pattern;
 use crate::transform::{are_edges_alike, set_shares};
 use crate::{Event, PassContext};
@@ -39,7 +40,7 @@ pub(super) fn merge(func: &mut Function, cx: &mut PassContext, block: Block) {
     }
     let old = edges.map(|edge| condition_of(func, edge));
     let chances = edges.map(|edge| measured_chance(func, edge));
-    let both = interval.test(&mut Builder::before(func, branch));
+    let both = build_test(&mut Builder::before(func, branch), interval);
     func.reshape_terminator(block, Op::Branch(both), &[pair.through, pair.shared]);
     if let [Some(first), Some(second)] = chances {
         set_shares(func, block, &[first * second, 1.0 - first * second]);
@@ -74,65 +75,19 @@ impl Pair {
         let mut insts = func.body(self.through.from);
         let is_cheap = insts.by_ref().take(MAX_INSTS).all(|inst| func.is_speculatable(inst));
         (is_cheap && insts.next().is_none()).then_some(())?;
-        Interval::taken_on(func, self.onward)?.intersect(Interval::taken_on(func, self.through)?)
+        let leaving = |edge: Edge| {
+            let (pred, operands) = func.as_icmp(condition_of(func, edge))?;
+            Interval::of(func, if edge.index == 0 { pred.negated() } else { pred }, operands)
+        };
+        let either = leaving(self.onward)?.union(leaving(self.through)?)?;
+        (!either.is_full()).then(|| either.complement())
     }
 }
 
-/// The values of an integer from `start` on, round the end of its type if need be.
-#[derive(Clone, Copy)]
-pub(super) struct Interval {
-    value: Value,
-    start: Int,
-    length: u128,
-}
-
-impl Interval {
-    /// The values for which a branch on a comparison with a constant takes an edge.
-    fn taken_on(func: &Function, edge: Edge) -> Option<Self> {
-        let (pred, [compared, bound]) = func.as_icmp(condition_of(func, edge))?;
-        let bound =
-            func.as_int(bound).filter(|bound| func.ty(compared).is_int() && bound.width() <= 64)?;
-        let pred = if edge.index == 0 { pred } else { pred.negated() };
-        let (width, size) = (bound.width(), 1 << bound.width());
-        let least = if pred.is_signed() { Int::signed_min(width).signed() } else { 0 };
-        let bound = if pred.is_signed() { bound.signed() } else { bound.unsigned() as i128 };
-        let (start, end) = match pred.with_signedness(true) {
-            IntPred::Eq => (bound, bound + 1),
-            IntPred::Ne => (bound + 1, bound + size),
-            IntPred::Slt => (least, bound),
-            IntPred::Sle => (least, bound + 1),
-            IntPred::Sgt => (bound + 1, least + size),
-            _ => (bound, least + size),
-        };
-        let offset = func.as_binary_imm(compared, BinOp::Add);
-        let (value, offset) =
-            offset.map_or((compared, 0), |(value, offset)| (value, offset.signed()));
-        Some(Self { value, start: Int::new(width, start - offset), length: (end - start) as u128 })
-    }
-
-    /// The values in both, if they are one interval and neither none nor all.
-    fn intersect(self, other: Self) -> Option<Self> {
-        if self.value != other.value {
-            return None;
-        }
-        let (width, size) = (self.start.width(), 1 << self.start.width());
-        // Seen from this interval's start, the other is `ahead..` and a part that wraps to zero.
-        let ahead = Int::new(width, other.start.signed() - self.start.signed()).unsigned();
-        let direct = (ahead + other.length).min(self.length).saturating_sub(ahead);
-        let wrapped = (ahead + other.length).saturating_sub(size).min(self.length);
-        let (start, length) = match (direct, wrapped) {
-            (1.., 0) => (other.start, direct),
-            (0, 1..) => (self.start, wrapped),
-            _ => return None,
-        };
-        (length < size).then_some(Self { start, length, ..self })
-    }
-
-    fn test(self, builder: &mut Builder) -> Value {
-        let offset = match self.start.is_zero() {
-            true => self.value,
-            false => builder.binary_imm(BinOp::Add, self.value, -self.start.signed()),
-        };
-        builder.icmp_imm(IntPred::Ult, offset, self.length as i128)
-    }
+fn build_test(builder: &mut Builder, Interval { value, start, length, .. }: Interval) -> Value {
+    let offset = match start {
+        0 => value,
+        _ => builder.binary_imm(BinOp::Add, value, -(start as i128)),
+    };
+    builder.icmp_imm(IntPred::Ult, offset, length as i128)
 }

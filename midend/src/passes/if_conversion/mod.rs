@@ -16,9 +16,10 @@ mod diamond;
 mod odds;
 mod safe_loads;
 mod speculation;
+mod step;
 
 use cranelift_entity::EntitySet;
-use jib_ir::{Arch, Block, Function, Inst, Op, Value};
+use jib_ir::{Arch, Block, Function, Inst, Op, Type, Value};
 
 use super::simplify_cfg;
 use crate::analysis::Cycle;
@@ -142,7 +143,7 @@ fn select_pays(
     // On x86-64 Cranelift turns a select of floats or vectors back into a branch.
     let is_branch_anyway = |(phi, _): (Inst, [Value; 2])| {
         let ty = func.ty(phi.value());
-        !ty.is_int() && ty != jib_ir::Type::PTR
+        !ty.is_int() && ty != Type::PTR
     };
     if cx.module.arch == Arch::X86_64 && diamond.choices(func).any(is_branch_anyway) {
         return false;
@@ -163,10 +164,9 @@ fn straightening_pays(speculation: &Speculation, odds: Odds) -> bool {
 fn blocks_of_simple_loops(func: &Function, cx: &PassContext) -> EntitySet<Block> {
     let cycles = cx.cycles(func);
     let is_simple = |&cycle: &Cycle| {
-        let blocks = cycles.blocks(cycle);
-        let mut insts = blocks.iter().flat_map(|&block| func.insts(block));
+        let mut insts = cycles.insts(func, cycle);
         cycles.children(cycle).is_empty()
-            && blocks.len() <= MAX_LOOP_BLOCKS
+            && cycles.blocks(cycle).len() <= MAX_LOOP_BLOCKS
             && cycles.exit_edges(func, cycle).count() == 1
             && !insts
                 .any(|inst| func.op(inst).is_call_like() || matches!(func.op(inst), Op::Switch(..)))

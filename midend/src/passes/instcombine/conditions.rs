@@ -7,17 +7,11 @@
 //! The result reads only what the first comparison reads, so it is also right where the second
 //! counts only if the first does not decide, and may be poison otherwise.
 
-use jib_ir::{BinOp, Function, Int, IntPred, Type, Value};
+use jib_ir::{BinOp, Int, IntPred, Value};
 
 use super::{Rewrite, Rules, icmp};
+use crate::analysis::Interval;
 use crate::pattern::Pattern;
-
-/// The values `x` with `x - start <u length`.
-#[derive(Clone, Copy)]
-struct Arc {
-    start: u128,
-    length: u128,
-}
 
 impl Rules<'_> {
     /// `x == 0 & y == 0` is `(x | y) == 0`. This one reads both, so it is not for a select.
@@ -56,16 +50,13 @@ impl Rules<'_> {
                 None => self.replace_by_int((op == BinOp::Or).into()),
             };
         }
-        let ((x, one), (y, other)) = Arc::of(func, p, a, b).zip(Arc::of(func, q, c, d))?;
-        let modulus = 1 << func.ty(x).bits();
-        let both =
-            one.joined(other, modulus).or_else(|| other.joined(one, modulus)).filter(|_| x == y)?;
-        if both.length >= modulus {
+        let both = Interval::of(func, p, [a, b])?.union(Interval::of(func, q, [c, d])?)?;
+        if both.is_full() {
             return self.replace_by_int((op == BinOp::Or).into());
         }
-        let (start, end) = (both.start as i128, (both.start + both.length) as i128);
-        let at =
-            |bound: i128| [0, modulus / 2].iter().position(|&edge| bound as u128 % modulus == edge);
+        let Interval { value: x, modulus, .. } = both;
+        let (start, end) = (both.start as i128, both.end() as i128);
+        let at = |bound: i128| [0, modulus / 2].iter().position(|&edge| bound as u128 == edge);
         match (at(start), at(end)) {
             _ if both.length == 1 => self.icmp_imm(polarised(IntPred::Eq), x, start),
             _ if both.length == modulus - 1 => self.icmp_imm(polarised(IntPred::Ne), x, end),
@@ -75,7 +66,7 @@ impl Rules<'_> {
             (_, Some(signed)) => {
                 self.icmp_imm(polarised(IntPred::Uge.with_signedness(signed == 1)), x, start)
             }
-            // Of an arc and its complement, the shorter has the smaller constant.
+            // Of an interval and its complement, the shorter has the smaller constant.
             _ if both.length > modulus / 2 => {
                 let moved = self.build.binary_imm(BinOp::Add, x, -end);
                 self.icmp_imm(polarised(IntPred::Uge), moved, (modulus - both.length) as i128)
@@ -102,34 +93,4 @@ fn either_ordering(first: IntPred, second: IntPred) -> Option<Option<IntPred>> {
         std::array::from_fn(|index| outcomes(first)[index] || outcomes(second)[index]);
     let found = [Eq, Ne, Ult, Ule, Ugt, Uge].into_iter().find(|&pred| outcomes(pred) == wanted);
     Some(found.map(|pred| pred.with_signedness(signed)))
-}
-
-impl Arc {
-    /// A comparison with a constant, as a value and the arc that it is in.
-    fn of(func: &Function, pred: IntPred, tested: Value, constant: Value) -> Option<(Value, Self)> {
-        let constant =
-            func.as_int(constant).filter(|c| c.width() <= 64 && func.ty(tested) != Type::PTR)?;
-        let (modulus, bound) = (1u128 << constant.width(), constant.unsigned());
-        let least = if pred.is_signed() { modulus / 2 } else { 0 };
-        let (start, end) = match pred.with_signedness(false) {
-            IntPred::Eq => (bound, bound + 1),
-            IntPred::Ne => (bound + 1, bound),
-            IntPred::Ult => (least, bound),
-            IntPred::Ule => (least, bound + 1),
-            IntPred::Ugt => (bound + 1, least),
-            _ => (bound, least),
-        };
-        let length = end.wrapping_sub(start) % modulus;
-        let (x, addend) =
-            func.as_binary_imm(tested, BinOp::Add).map_or((tested, 0), |(x, c)| (x, c.unsigned()));
-        // No length means all or nothing, which other rules fold.
-        (length > 0).then_some((x, Self { start: start.wrapping_sub(addend) % modulus, length }))
-    }
-
-    /// The union, if `next` starts within this arc or right after it.
-    fn joined(self, next: Self, modulus: u128) -> Option<Self> {
-        let offset = next.start.wrapping_sub(self.start) % modulus;
-        (offset <= self.length)
-            .then(|| Self { length: self.length.max(offset + next.length), ..self })
-    }
 }

@@ -10,10 +10,10 @@
 
 use jib_ir::{Function, Inst, Op};
 
-use super::memory::{LoopMemory, plain_access};
+use super::memory::LoopMemory;
 use crate::analysis::alias::Aliases;
 use crate::analysis::evolution::Evolution;
-use crate::analysis::{Cycle, Cycles};
+use crate::analysis::{Cycle, Cycles, plain_access};
 use crate::transform::{Kernels, Loop};
 use crate::{Event, Pass, PassContext};
 

@@ -2,8 +2,8 @@
 
 use jib_ir::{BinOp, CheckTest, Inst, IntPred, Op, Value};
 
-use super::memory::plain_access;
 use crate::analysis::evolution::{Clause, Evolution, Extent, Poly, Slack, is_counter_type, limits};
+use crate::analysis::plain_access;
 use crate::transform::base_pointer;
 
 /// Clauses under which a check passes in every round.

@@ -4,12 +4,11 @@
 //! for (i = 0; i < n; i++) a[i] = 0;      =>      memset(a, 0, 4 * n)
 //! ```
 
-use jib_ir::{Builder, Const, Edge, Function, Inst, Intrinsic, Type, Value};
+use jib_ir::{Block, Builder, Const, Edge, Function, Inst, Intrinsic, Type, Value};
 
-use super::memory::plain_access;
 use crate::analysis::alias::Aliases;
 use crate::analysis::evolution::{Evolution, Poly};
-use crate::analysis::{Cycle, Cycles};
+use crate::analysis::{Cycle, Cycles, plain_access};
 use crate::profile::counter;
 use crate::transform::{Expander, Kernels, Loop, fold_to_edge};
 use crate::{Event, Pass, PassContext};
@@ -42,7 +41,9 @@ fn run(func: &mut Function, cx: &mut PassContext) {
     if matches!(cx.module.symbols.name(func.symbol()), "memset" | "memcpy" | "memmove") {
         return;
     }
-    let is_wanted = |func: &Function, cycles: &Cycles, cycle: Cycle| matches!(*cycles.blocks(cycle), [block] if only_store(func, block).is_some());
+    let is_wanted = |func: &Function, cycles: &Cycles, cycle: Cycle| {
+        cycles.blocks(cycle).len() == 1 && only_store(func, cycles.header(cycle)).is_some()
+    };
     let Some(kernels) = Kernels::prepare(func, cx, is_wanted) else { return };
     let (frequencies, aliases) = (cx.frequencies(func), Aliases::new(cx.module));
     let plans: Vec<(&Loop, Plan)> = kernels
@@ -60,7 +61,7 @@ fn run(func: &mut Function, cx: &mut PassContext) {
 }
 
 /// The store that is the only effect of a block, counts apart.
-fn only_store(func: &Function, block: jib_ir::Block) -> Option<Inst> {
+fn only_store(func: &Function, block: Block) -> Option<Inst> {
     let mut effects =
         func.body(block).filter(|&inst| func.op(inst).has_effect() && !func.op(inst).is_count());
     effects.next().filter(|&store| plain_access(func, store).is_some() && effects.next().is_none())
@@ -81,10 +82,9 @@ fn plan(evolution: &mut Evolution, aliases: &Aliases) -> Option<Plan> {
     (is_counted && results.iter().all(|&result| evolution.is_fixed(result))).then_some(())?;
     let (count, value) = (trips.last.clone() + 2, func.operands(store)[1]);
     let (to, step) = lowest_address(evolution, store, &count)?;
-    let source = match func
-        .as_inst(value)
-        .filter(|&load| !evolution.is_fixed(value) && func.op(load).may_read())
-    {
+    let load =
+        func.as_inst(value).filter(|&it| !evolution.is_fixed(value) && func.op(it).may_read());
+    let source = match load {
         Some(load) => {
             let (from, load_step) = lowest_address(evolution, load, &count)?;
             let written = aliases.accessed(func, store)?.throughout(|v| evolution.is_fixed(v));

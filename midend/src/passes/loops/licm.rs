@@ -13,9 +13,9 @@
 use cranelift_entity::SecondaryMap;
 use jib_ir::{Attributes, Block, Dominators, Edge, Effects, Function, Inst, Op, Value};
 
-use super::memory::{LoopMemory, is_readable_after, plain_access, promotion};
+use super::memory::{LoopMemory, promotion};
 use crate::analysis::alias::Aliases;
-use crate::analysis::{Cycle, Cycles, Frequencies};
+use crate::analysis::{Cycle, Cycles, Frequencies, is_readable_after, plain_access};
 use crate::profile::counter::counts_call;
 use crate::transform::{dedicate_exits, ensure_preheader};
 use crate::{Event, Pass, PassContext};
@@ -63,9 +63,8 @@ fn run(func: &mut Function, cx: &mut PassContext) {
 }
 
 fn may_sink_stores(func: &Function, cycles: &Cycles, cycle: Cycle) -> bool {
-    let blocks = cycles.blocks(cycle);
-    let ops = || blocks.iter().flat_map(|&block| func.insts(block)).map(|inst| func.op(inst));
-    blocks.len() <= MAX_BLOCKS && ops().any(|op| matches!(op, Op::Store { .. }))
+    cycles.blocks(cycle).len() <= MAX_BLOCKS
+        && cycles.insts(func, cycle).any(|inst| matches!(func.op(inst), Op::Store { .. }))
 }
 
 struct Motion<'a> {
@@ -94,15 +93,17 @@ impl Motion<'_> {
             for inst in func.body(block).collect::<Vec<Inst>>() {
                 let is_reached = is_unseen && is_on_every_path;
                 has_called |= counts_call(func.op(inst));
-                if !(is_frequent
-                    && !(has_called && matches!(func.op(inst), Op::Check(..)))
+                let may_move =
+                    is_frequent && !(has_called && matches!(func.op(inst), Op::Check(..)));
+                if may_move
                     && self.can_hoist(func, cx, inst, is_reached)
-                    && self.hoist(func, cx, inst))
+                    && self.hoist(func, cx, inst)
                 {
-                    is_unseen &= !func.op(inst).is_observable();
-                    if is_reached && plain_access(func, inst).is_some() {
-                        self.reached.push(inst);
-                    }
+                    continue;
+                }
+                is_unseen &= !func.op(inst).is_observable();
+                if is_reached && plain_access(func, inst).is_some() {
+                    self.reached.push(inst);
                 }
             }
             // An inner loop may never end, and an exit skips what follows.

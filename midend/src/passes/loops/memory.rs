@@ -1,28 +1,18 @@
 //! The accesses of a loop, and which fixed locations among them could live in a register.
 
 use indexmap::IndexMap;
-use jib_ir::{Block, Dominators, Edge, Function, Inst, Module, Op, Type, Value};
+use jib_ir::{Block, Dominators, Edge, Function, Inst, Type, Value};
 
-use crate::analysis::alias::{Aliases, is_readable};
+use crate::analysis::alias::Aliases;
+use crate::analysis::plain_access;
 use crate::transform::Promotion;
 
 /// Comparing more accesses than this with each other takes too long.
 const MAX_ACCESSES: usize = 200;
-/// How many instructions ahead of a loop are searched for an access that shows memory readable.
-const MAX_LOOK_BACK: usize = 48;
 
 /// The instructions of a loop that touch memory, in order.
 pub(super) struct LoopMemory {
     accesses: Vec<Inst>,
-}
-
-/// The address and the type of a plain load or store.
-pub(super) fn plain_access(func: &Function, inst: Inst) -> Option<(Value, Type)> {
-    match *func.op(inst) {
-        Op::Load { address, volatile: false } => Some((address, func.ty(inst.value()))),
-        Op::Store { args: [address, value], volatile: false } => Some((address, func.ty(value))),
-        _ => None,
-    }
 }
 
 impl LoopMemory {
@@ -94,23 +84,4 @@ pub(super) fn promotion(
         accesses,
         sinks_stores,
     })
-}
-
-/// Whether an address can be loaded at the end of a block: its object is known, or the same bytes
-/// were accessed on the way with no call since, which might have freed them.
-pub(super) fn is_readable_after(
-    func: &Function,
-    module: &Module,
-    block: Block,
-    address: Value,
-    ty: Type,
-) -> bool {
-    let blocks =
-        std::iter::successors(Some(block), |&block| func.single_pred(block).map(|edge| edge.from));
-    let earlier = blocks.flat_map(|block| func.insts_reversed(block)).take(MAX_LOOK_BACK);
-    is_readable(func, module, address, ty.bytes())
-        || earlier
-            .take_while(|&inst| !func.op(inst).is_call_like())
-            .filter_map(|inst| plain_access(func, inst))
-            .any(|(other, other_ty)| other == address && other_ty.bytes() >= ty.bytes())
 }

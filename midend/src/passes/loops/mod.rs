@@ -2,6 +2,7 @@
 
 pub(crate) mod bit_count;
 pub(crate) mod carry;
+mod context;
 mod goals;
 pub(crate) mod idiom;
 pub(crate) mod licm;

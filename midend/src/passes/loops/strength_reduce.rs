@@ -11,9 +11,8 @@
 use indexmap::IndexMap;
 use jib_ir::{BinOp, Builder, CastOp, Flags, Function, Inst, Op, Type, Use, Value};
 
-use super::memory::plain_access;
 use crate::analysis::evolution::{Evolution, Poly};
-use crate::analysis::{Cycle, Cycles};
+use crate::analysis::{Cycle, Cycles, plain_access};
 use crate::transform::{Expander, Kernels, Loop, base_pointer};
 use crate::{Event, Pass, PassContext};
 

@@ -3,8 +3,8 @@
 use jib_ir::{BinOp, Block, CastOp, Function, Inst, Op, Scalar, Type, UnOp};
 
 use super::REGISTER_BYTES;
-use super::emit::VectorLoop;
 use super::plan::Plan;
+use super::vector_loop::VectorLoop;
 use crate::VectorUnit;
 use crate::analysis::{Frequencies, cost};
 use crate::pattern::Pattern;

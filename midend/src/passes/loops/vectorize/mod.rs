@@ -21,15 +21,16 @@ mod emit;
 mod passed_over;
 mod plan;
 mod splice;
+mod vector_loop;
 
-use jib_ir::{Function, Op};
+use jib_ir::{Edge, Function, Op};
 
-use crate::analysis::alias::Aliases;
+use super::context::LoopContext;
 use crate::analysis::{Cycle, Cycles, Frequencies};
 use crate::transform::{Kernels, Loop};
 use crate::{Event, Pass, PassContext};
-use emit::VectorLoop;
-use plan::{Plan, Planner};
+use plan::Plan;
+use vector_loop::VectorLoop;
 
 pub(crate) const PASS: Pass = Pass::function("loop-vectorize", run);
 
@@ -53,17 +54,10 @@ fn run(func: &mut Function, cx: &mut PassContext) {
         }
     }
     let Some(kernels) = kernels else { return };
-    let (frequencies, aliases) = (cx.frequencies(func), Aliases::new(cx.module));
-    let planner = Planner {
-        func,
-        module: cx.module,
-        kernels: &kernels,
-        frequencies: &frequencies,
-        aliases: &aliases,
-    };
+    let (frequencies, context) = (cx.frequencies(func), LoopContext::new(func, cx, &kernels));
     let choices: Vec<(&Loop, Vec<Result<Plan, Obstacle>>)> = (kernels.innermost())
         .filter(|lp| lp.deserves_growth)
-        .map(|lp| (lp, plans_for(&planner, lp)))
+        .map(|lp| (lp, plans_for(&context, lp)))
         .collect();
     for (inner, plans) in choices {
         let mut obstacles = Vec::new();
@@ -79,24 +73,25 @@ fn run(func: &mut Function, cx: &mut PassContext) {
 }
 
 fn may_vectorize(func: &Function, cycles: &Cycles, cycle: Cycle) -> bool {
-    let is_counted =
-        |edge: jib_ir::Edge| matches!(func.op(func.terminator(edge.from)), Op::Branch(_));
+    let is_counted = |edge: Edge| matches!(func.op(func.terminator(edge.from)), Op::Branch(_));
     func.phis(cycles.header(cycle)).next().is_some()
         && cycles.back_edges(func, cycle).all(is_counted)
 }
 
 /// What to try for an innermost loop, best first.
-fn plans_for<'k>(planner: &Planner<'_, 'k>, inner: &'k Loop) -> Vec<Result<Plan<'k>, Obstacle>> {
-    let kernels = planner.kernels;
-    let own = planner.plan(inner);
+fn plans_for<'k>(
+    context: &LoopContext<'_, 'k>,
+    inner: &'k Loop,
+) -> Vec<Result<Plan<'k>, Obstacle>> {
+    let kernels = context.kernels;
+    let own = Plan::of(context, inner);
     if own.as_ref().is_ok_and(Plan::is_contiguous) {
         return vec![own];
     }
     let is_alone_in =
         |outer: &&Loop| kernels.children(outer).filter(|lp| lp.deserves_growth).count() == 1;
     let outer =
-        kernels.cycles.parent(inner.cycle).and_then(|cycle| kernels.get(cycle)).filter(is_alone_in);
-    let outer = outer.and_then(|outer| planner.plan(outer).ok());
+        kernels.parent(inner).filter(is_alone_in).and_then(|outer| Plan::of(context, outer).ok());
     match outer {
         Some(outer) if outer.is_contiguous() && own.is_ok() => vec![Ok(outer), own],
         outer => std::iter::once(own).chain(outer.map(Ok)).collect(),

@@ -25,8 +25,7 @@ pub(super) fn excuses(func: &Function, cx: &PassContext) -> Vec<(Block, Loc, Obs
 }
 
 fn excuse(func: &Function, cycles: &Cycles, cycle: Cycle) -> Obstacle {
-    let mut insts = cycles.blocks(cycle).iter().flat_map(|&block| func.insts(block));
-    if insts.any(|inst| matches!(func.op(inst), Op::Call(_))) {
+    if cycles.insts(func, cycle).any(|inst| matches!(func.op(inst), Op::Call(_))) {
         "it calls a function"
     } else if !cycles.is_reducible(cycle) {
         "it can be entered at several points"

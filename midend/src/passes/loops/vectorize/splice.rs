@@ -12,8 +12,8 @@
 
 use jib_ir::{BinOp, Block, Builder, Edge, Function, Inst, IntPred, Type, Value, Values};
 
-use super::emit::{Handover, VectorLoop};
 use super::plan::Plan;
+use super::vector_loop::{Handover, VectorLoop};
 use crate::transform::set_shares;
 
 /// A round that never comes.
@@ -95,7 +95,7 @@ pub(super) fn splice(func: &mut Function, plan: &Plan, vector: VectorLoop, trips
 }
 
 fn track_runs(func: &mut Function, plan: &Plan, slot: Value) {
-    let outer = plan.kernels.cycles.parent(plan.lp.cycle).and_then(|cycle| plan.kernels.get(cycle));
+    let outer = plan.kernels.parent(plan.lp);
     let ahead = func.terminator(outer.expect("what is reread has a loop around it").preheader);
     for (place, has_run) in [(ahead, 0), (func.first_non_phi(func.target(counted_exit(plan))), 1)] {
         let has_run = func.int(Type::I8, has_run);

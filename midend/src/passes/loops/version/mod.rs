@@ -15,11 +15,11 @@ mod plan;
 
 use jib_ir::{Builder, Edge, Function, Op};
 
-use crate::analysis::alias::Aliases;
+use super::context::LoopContext;
 use crate::analysis::{Cycle, Cycles};
 use crate::transform::{Expander, Kernels};
 use crate::{Event, Pass, PassContext, Threshold};
-use plan::{Plan, Planner};
+use plan::{Plan, best_plans};
 
 pub(crate) const PASS: Pass = Pass::function("loop-versioning", run).with_thresholds(&[MAX_SIZE]);
 
@@ -27,16 +27,9 @@ const MAX_SIZE: Threshold = Threshold { name: "loop-versioning-size", default: 7
 
 fn run(func: &mut Function, cx: &mut PassContext) {
     let Some(kernels) = Kernels::prepare(func, cx, may_gain) else { return };
-    let (frequencies, aliases) = (cx.frequencies(func), Aliases::new(cx.module));
-    let planner = Planner {
-        func,
-        module: cx.module,
-        kernels: &kernels,
-        frequencies: &frequencies,
-        aliases: &aliases,
-        max_size: cx.threshold(MAX_SIZE),
-    };
-    let plans: Vec<Plan> = kernels.outermost().flat_map(|lp| planner.best_plans(lp)).collect();
+    let (context, max_size) = (LoopContext::new(func, cx, &kernels), cx.threshold(MAX_SIZE));
+    let plans: Vec<Plan> =
+        kernels.outermost().flat_map(|lp| best_plans(&context, lp, max_size)).collect();
     for plan in plans {
         if cx.permit(Event::Other("loops versioned"), plan.lp.loc(func)) {
             apply(func, cx, plan);

@@ -1,14 +1,14 @@
 //! Chooses the loop of a nest to version, and what its fast copy can do without.
 
-use jib_ir::{Function, Inst, Module, Op, Value};
+use jib_ir::{Inst, Op, Value};
 use rustc_hash::FxHashSet;
 
+use super::super::context::LoopContext;
 use super::super::goals;
-use super::super::memory::{LoopMemory, is_readable_after, plain_access, promotion};
-use crate::analysis::alias::Aliases;
+use super::super::memory::{LoopMemory, promotion};
 use crate::analysis::evolution::{Clause, Conditions, Evolution, Slack};
-use crate::analysis::{Frequencies, cost};
-use crate::transform::{Expander, Kernels, Loop, Promotion};
+use crate::analysis::{cost, is_readable_after, plain_access};
+use crate::transform::{Expander, Loop, Promotion};
 
 /// Each attempt gives up on the loads that the one before could not move.
 const MAX_ATTEMPTS: usize = 4;
@@ -47,18 +47,9 @@ impl Plan<'_> {
     }
 }
 
-pub(super) struct Planner<'a, 'k> {
-    pub(super) func: &'a Function,
-    pub(super) module: &'a Module,
-    pub(super) kernels: &'k Kernels,
-    pub(super) frequencies: &'a Frequencies,
-    pub(super) aliases: &'a Aliases<'a>,
-    pub(super) max_size: u32,
-}
-
 /// One try at a plan, in which some loads are taken not to change.
 struct Attempt<'a, 'k> {
-    planner: &'a Planner<'a, 'k>,
+    context: &'a LoopContext<'a, 'k>,
     evolution: Evolution<'a>,
     memory: Option<&'a LoopMemory>,
     plan: Plan<'k>,
@@ -68,95 +59,91 @@ struct Attempt<'a, 'k> {
     stuck: Vec<Inst>,
 }
 
-impl<'k> Planner<'_, 'k> {
-    /// The plan for a loop, or those for the loops inside it if they do better.
-    pub(super) fn best_plans(&self, lp: &'k Loop) -> Vec<Plan<'k>> {
-        let inner: Vec<Plan> =
-            self.kernels.children(lp).flat_map(|child| self.best_plans(child)).collect();
-        let inner_gain: f64 = inner.iter().map(|plan| plan.gain).sum();
-        let is_better = |own: &Plan| {
-            let covers_all = inner.iter().all(|plan| own.covers(plan));
-            own.gain >= inner_gain * if covers_all { SHARE_IF_COVERING } else { SHARE_OTHERWISE }
+/// The plan for a loop, or those for the loops inside it if they do better.
+pub(super) fn best_plans<'k>(
+    context: &LoopContext<'_, 'k>,
+    lp: &'k Loop,
+    max_size: u32,
+) -> Vec<Plan<'k>> {
+    let inner: Vec<Plan> = context
+        .kernels
+        .children(lp)
+        .flat_map(|child| best_plans(context, child, max_size))
+        .collect();
+    let inner_gain: f64 = inner.iter().map(|plan| plan.gain).sum();
+    let is_better = |own: &Plan| {
+        let covers_all = inner.iter().all(|plan| own.covers(plan));
+        own.gain >= inner_gain * if covers_all { SHARE_IF_COVERING } else { SHARE_OTHERWISE }
+    };
+    let own = (lp.size <= max_size && lp.deserves_growth).then(|| plan(context, lp)).flatten();
+    own.filter(is_better).map_or(inner, |own| vec![own])
+}
+
+fn plan<'k>(context: &LoopContext<'_, 'k>, lp: &'k Loop) -> Option<Plan<'k>> {
+    let func = context.func;
+    let memory = LoopMemory::new(func, &lp.blocks);
+    let mut stuck: Vec<Inst> = Vec::new();
+    for tries in 1..=MAX_ATTEMPTS {
+        let memory = memory.as_ref().filter(|_| tries < MAX_ATTEMPTS);
+        let evolution =
+            Evolution::assuming(func, context.kernels, lp, unchanging(context, lp, memory, &stuck));
+        let plan = Plan {
+            lp,
+            expander: Expander::new(&evolution),
+            conditions: Conditions::default(),
+            checks: Vec::new(),
+            hoists: Vec::new(),
+            promotions: Vec::new(),
+            gain: 0.0,
         };
-        self.plan(lp).filter(is_better).map_or(inner, |own| vec![own])
+        let mut attempt =
+            Attempt { context, evolution, memory, plan, reached: Vec::new(), stuck: Vec::new() };
+        attempt.walk();
+        if attempt.stuck.is_empty() {
+            return attempt.finish();
+        }
+        stuck.append(&mut attempt.stuck);
     }
+    None
+}
 
-    fn plan(&self, lp: &'k Loop) -> Option<Plan<'k>> {
-        let func = self.func;
-        if lp.size > self.max_size || !lp.deserves_growth {
-            return None;
-        }
-        let memory = LoopMemory::new(func, &lp.blocks);
-        let mut stuck: Vec<Inst> = Vec::new();
-        for tries in 1..=MAX_ATTEMPTS {
-            let memory = memory.as_ref().filter(|_| tries < MAX_ATTEMPTS);
-            let evolution =
-                Evolution::assuming(func, self.kernels, lp, self.unchanging(lp, memory, &stuck));
-            let plan = Plan {
-                lp,
-                expander: Expander::new(&evolution),
-                conditions: Conditions::default(),
-                checks: Vec::new(),
-                hoists: Vec::new(),
-                promotions: Vec::new(),
-                gain: 0.0,
+/// The values that would not change in a loop if its stores overlapped none of its fixed loads.
+fn unchanging(
+    context: &LoopContext,
+    lp: &Loop,
+    memory: Option<&LoopMemory>,
+    stuck: &[Inst],
+) -> FxHashSet<Value> {
+    let func = context.func;
+    let mut values: FxHashSet<Value> = FxHashSet::default();
+    for inst in lp.insts(func) {
+        let is_fixed = |value: &Value| {
+            values.contains(value) || context.kernels.cycles.is_invariant(func, lp.cycle, *value)
+        };
+        let can_be_ruled_out = |rival: Inst| {
+            plain_access(func, rival).is_some_and(|(address, _)| address != func.operands(inst)[0])
+        };
+        let is_unchanging = func.operands(inst).iter().all(is_fixed)
+            && match (func.op(inst), memory) {
+                (Op::Load { volatile: false, .. }, Some(memory)) => {
+                    !stuck.contains(&inst)
+                        && memory
+                            .rivals(func, &context.aliases, &[inst], false)
+                            .all(can_be_ruled_out)
+                }
+                _ => func.is_speculatable(inst),
             };
-            let mut attempt = Attempt {
-                planner: self,
-                evolution,
-                memory,
-                plan,
-                reached: Vec::new(),
-                stuck: Vec::new(),
-            };
-            attempt.walk();
-            if attempt.stuck.is_empty() {
-                return attempt.finish();
-            }
-            stuck.append(&mut attempt.stuck);
+        if is_unchanging {
+            values.insert(inst.value());
         }
-        None
     }
-
-    /// The values that would not change in a loop if its stores overlapped none of its fixed loads.
-    fn unchanging(
-        &self,
-        lp: &Loop,
-        memory: Option<&LoopMemory>,
-        stuck: &[Inst],
-    ) -> FxHashSet<Value> {
-        let func = self.func;
-        let mut values: FxHashSet<Value> = FxHashSet::default();
-        for inst in lp.insts(func) {
-            let is_fixed = |value: &Value| {
-                values.contains(value) || self.kernels.cycles.is_invariant(func, lp.cycle, *value)
-            };
-            let can_be_ruled_out = |rival: Inst| {
-                plain_access(func, rival)
-                    .is_some_and(|(address, _)| address != func.operands(inst)[0])
-            };
-            let is_unchanging = func.operands(inst).iter().all(is_fixed)
-                && match (func.op(inst), memory) {
-                    (Op::Load { volatile: false, .. }, Some(memory)) => {
-                        !stuck.contains(&inst)
-                            && memory
-                                .rivals(func, self.aliases, &[inst], false)
-                                .all(can_be_ruled_out)
-                    }
-                    _ => func.is_speculatable(inst),
-                };
-            if is_unchanging {
-                values.insert(inst.value());
-            }
-        }
-        values
-    }
+    values
 }
 
 impl<'k> Attempt<'_, 'k> {
     /// Follows the first round, removing checks and moving loads in the order in which they run.
     fn walk(&mut self) {
-        let (func, kernels, lp) = (self.planner.func, self.planner.kernels, self.plan.lp);
+        let (func, kernels, lp) = (self.context.func, self.context.kernels, self.plan.lp);
         // Whether nothing so far can have stopped the first round, apart from the loop's own test.
         let mut is_unhindered = true;
         let mut is_past_test = false;
@@ -213,9 +200,9 @@ impl<'k> Attempt<'_, 'k> {
 
     /// Adds clauses, unless they read a value that has not left the loop yet.
     fn require(&mut self, clauses: Vec<Clause>) -> Option<()> {
-        let (func, lp) = (self.planner.func, self.plan.lp);
+        let (func, lp) = (self.context.func, self.plan.lp);
         let is_ready = |value: Value| {
-            self.planner.kernels.cycles.is_invariant(func, lp.cycle, value)
+            self.context.kernels.cycles.is_invariant(func, lp.cycle, value)
                 || self.plan.hoists.iter().any(|(_, inst)| inst.value() == value)
         };
         let is_possible = self.plan.conditions.clauses().len() < MAX_CLAUSES
@@ -227,7 +214,7 @@ impl<'k> Attempt<'_, 'k> {
     }
 
     fn hoist(&mut self, inst: Inst) {
-        if self.planner.func.op(inst).may_read() {
+        if self.context.func.op(inst).may_read() {
             if !self.can_load_ahead(inst) || self.follow_earlier_stores(inst).is_none() {
                 self.stuck.push(inst);
             }
@@ -239,7 +226,7 @@ impl<'k> Attempt<'_, 'k> {
     /// Requires that no store of the first round changes what a load is about to read. This cannot
     /// wait for the other overlap tests, since the next load to move may go through its value.
     fn follow_earlier_stores(&mut self, load: Inst) -> Option<()> {
-        let Planner { func, aliases, .. } = *self.planner;
+        let LoopContext { func, aliases, .. } = self.context;
         let mut clauses = Vec::new();
         for store in self.memory?.earlier_writers(func, aliases, load) {
             clauses.extend(goals::for_separation(&mut self.evolution, [load, store])?);
@@ -248,7 +235,7 @@ impl<'k> Attempt<'_, 'k> {
     }
 
     fn can_load_ahead(&self, access: Inst) -> bool {
-        let Planner { func, module, .. } = *self.planner;
+        let LoopContext { func, module, .. } = self.context;
         let Some((address, ty)) = plain_access(func, access) else { return false };
         self.reached.iter().any(|&reached| plain_access(func, reached) == Some((address, ty)))
             || is_readable_after(func, module, self.plan.lp.preheader, address, ty)
@@ -257,7 +244,7 @@ impl<'k> Attempt<'_, 'k> {
     /// Requires that nothing else writes, or if `and_reads` reads, what some accesses touch.
     fn separate(&mut self, group: &[Inst], and_reads: bool) -> Option<()> {
         let mut clauses = Vec::new();
-        for rival in self.memory?.rivals(self.planner.func, self.planner.aliases, group, and_reads)
+        for rival in self.memory?.rivals(self.context.func, &self.context.aliases, group, and_reads)
         {
             clauses.extend(goals::for_separation(&mut self.evolution, [group[0], rival])?);
         }
@@ -265,9 +252,9 @@ impl<'k> Attempt<'_, 'k> {
     }
 
     fn promote(&mut self, group: Vec<Inst>) -> Option<()> {
-        let (func, lp) = (self.planner.func, self.plan.lp);
+        let (func, lp) = (self.context.func, self.plan.lp);
         let is_used_often =
-            |&access: &Inst| self.runs(access) >= self.planner.frequencies.block(lp.header) / 4.0;
+            |&access: &Inst| self.runs(access) >= self.context.frequencies.block(lp.header) / 4.0;
         let is_candidate = self.evolution.is_fixed(func.operands(group[0])[0])
             && group.iter().any(|&access| func.op(access).may_write())
             && group.iter().any(|access| func.op(*access).may_read() && is_used_often(access))
@@ -275,7 +262,7 @@ impl<'k> Attempt<'_, 'k> {
         is_candidate.then(|| self.separate(&group, false))??;
         group.iter().for_each(|&access| self.credit(access));
         let is_private = self.separate(&group, true).is_some();
-        let kernels = self.planner.kernels;
+        let kernels = self.context.kernels;
         let mut promotion = promotion(func, &kernels.dominators, &lp.exits, group, is_private)?;
         promotion.sinks_stores |= is_private && self.stores_before_leaving(&promotion.accesses);
         self.plan.promotions.push(promotion);
@@ -284,7 +271,7 @@ impl<'k> Attempt<'_, 'k> {
 
     /// Whether the first round stores, and no exit that it may take comes before.
     fn stores_before_leaving(&mut self, group: &[Inst]) -> bool {
-        let (func, kernels, lp) = (self.planner.func, self.planner.kernels, self.plan.lp);
+        let (func, kernels, lp) = (self.context.func, self.context.kernels, self.plan.lp);
         let is_sure = |&access: &Inst| {
             func.op(access).may_write() && kernels.runs_every_round(lp, func.block_of(access))
         };
@@ -292,7 +279,7 @@ impl<'k> Attempt<'_, 'k> {
     }
 
     fn runs(&self, inst: Inst) -> f64 {
-        self.planner.frequencies.block(self.planner.func.block_of(inst))
+        self.context.frequencies.block(self.context.func.block_of(inst))
     }
 
     fn credit(&mut self, inst: Inst) {
@@ -300,7 +287,7 @@ impl<'k> Attempt<'_, 'k> {
     }
 
     fn finish(mut self) -> Option<Plan<'k>> {
-        let (func, frequencies, lp) = (self.planner.func, self.planner.frequencies, self.plan.lp);
+        let (func, frequencies, lp) = (self.context.func, &self.context.frequencies, self.plan.lp);
         for group in self.memory.into_iter().flat_map(|memory| memory.groups(func).into_values()) {
             self.promote(group);
         }

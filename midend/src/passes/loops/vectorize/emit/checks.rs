@@ -97,7 +97,7 @@ impl Emitter<'_, '_> {
         if is_rising {
             return Some(went_backwards);
         }
-        // It should have exactly if the second operand is negative.
+        // Without an overflow, it goes backwards exactly if the second operand is negative.
         let went_backwards = self.b.resize(went_backwards, self.b.func.ty(b), true);
         Some(self.b.binary(BinOp::Xor, went_backwards, b))
     }

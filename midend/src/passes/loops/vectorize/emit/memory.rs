@@ -8,6 +8,7 @@ use super::super::plan::{Access, Shape, Walk};
 use super::lanes::{Lanes, has_lanes};
 use super::{Emitter, UNSUPPORTED};
 use crate::analysis::evolution::{Atom, Poly};
+use crate::transform::as_wide_integer;
 
 /// No target has smaller pages.
 const PAGE_BYTES: i128 = 4096;
@@ -86,13 +87,14 @@ impl Emitter<'_, '_> {
                 this.b.load(access.ty, address)
             }));
         };
-        let mut lowest = self.displaced(first, (stride * (lanes - 1)).min(0));
+        let lowest_offset = self.lowest_offset(stride);
+        let mut lowest = self.displaced(first, lowest_offset);
         if !access.is_readable {
             self.bail_across_pages(lowest, span, access.is_reread);
             lowest = self.unless_masked_off(lowest);
         }
         // The place of each round's element, in bytes from the lowest.
-        let place = |round: i128| stride * round - (stride * (lanes - 1)).min(0);
+        let place = |round: i128| stride * round - lowest_offset;
         if stride % size != 0 || !(1..=MAX_INTERLEAVING).contains(&(stride.abs() / size)) {
             return Some(self.by_lane(access.ty, |this, round| {
                 let address = this.displaced(lowest, place(round));
@@ -118,6 +120,11 @@ impl Emitter<'_, '_> {
             self.b.load(ty, address)
         };
         Some(self.b.insert(Op::Shuffle([low, high], picks), self.vector_of(access.ty)).value())
+    }
+
+    /// How far the lowest address of a vector round lies from that of its first round.
+    fn lowest_offset(&self, stride: i128) -> i128 {
+        (stride * (i128::from(self.lanes) - 1)).min(0)
     }
 
     /// The stride of an access whose lanes lie close together, and the bytes that they span.
@@ -205,10 +212,10 @@ impl Emitter<'_, '_> {
         for (atom, slope) in [&own].into_iter().chain(&walk.offsets) {
             let mut index = match *atom {
                 Atom::Round(cycle) => self.rounds[&cycle],
-                Atom::Value(value) => crate::transform::as_wide_integer(
-                    &mut self.b,
-                    self.shared.get(&value).copied().unwrap_or(value),
-                ),
+                Atom::Value(value) => {
+                    let shared = self.scalar(value);
+                    as_wide_integer(&mut self.b, shared)
+                }
                 Atom::Quotient(_) => unreachable!("no walk holds a varying quotient"),
             };
             let scale = slope
@@ -298,8 +305,7 @@ impl Emitter<'_, '_> {
             return None;
         };
         let first = self.address_of(walk);
-        let earliest =
-            self.displaced(first, (stride * (i128::from(self.lanes) - 1)).min(0) - read + 1);
+        let earliest = self.displaced(first, self.lowest_offset(stride) - read + 1);
         let ends = [self.scalar(self.b.func.operands(load)[0]), earliest];
         let [address, earliest] =
             ends.map(|pointer| self.b.cast(CastOp::PtrToInt, pointer, Type::I64));
@@ -312,7 +318,7 @@ impl Emitter<'_, '_> {
 
     fn store_whole(&mut self, first: Value, stride: i128, mut vector: Value, mask: Option<Lanes>) {
         let ty = self.b.func.ty(vector);
-        let lowest = self.displaced(first, (stride * (i128::from(self.lanes) - 1)).min(0));
+        let lowest = self.displaced(first, self.lowest_offset(stride));
         let in_memory_order = |this: &mut Self, vector: Value| match (stride < 0) == this.descending
         {
             true => vector,

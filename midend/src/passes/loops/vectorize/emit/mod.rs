@@ -6,56 +6,24 @@ mod arithmetic;
 mod checks;
 mod counts;
 mod lanes;
+mod masks;
 mod memory;
 mod state;
 
-use cranelift_entity::EntitySet;
 use jib_ir::{BinOp, Block, Builder, Edge, Flags, Function, Inst, IntPred, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::Obstacle;
 use super::plan::Plan;
+use super::vector_loop::{Handover, VectorLoop};
 use crate::analysis::evolution::{Clause, Poly};
 use crate::analysis::{Cycle, Range};
-use crate::pattern::Pattern;
 use crate::transform::Expander;
 use lanes::Lanes;
 
 const UNSUPPORTED: Obstacle = "it computes with something that has no vector form";
 /// How much likelier a vector round is to go on than to give up.
 const BAIL_ODDS: u64 = 20_000;
-
-/// A way out of the vector loop, to a place where the original can carry on.
-pub(super) struct Handover {
-    /// An unfinished block.
-    pub(super) block: Block,
-    /// The next round to run.
-    pub(super) round: Value,
-    /// The values of the original's header phis in that round.
-    pub(super) state: Vec<Value>,
-}
-
-/// The emitted code. Its `ahead`, `gate` and handover blocks have no terminators.
-pub(super) struct VectorLoop {
-    pub(super) lanes: u8,
-    /// Runs once, and computes the three values below.
-    pub(super) ahead: Block,
-    pub(super) count: Value,
-    /// The last round with which a vector round may start.
-    pub(super) limit: Value,
-    pub(super) may_start: Value,
-    /// Holds phis for the round and the state with which the vector loop starts.
-    pub(super) gate: Handover,
-    pub(super) setup: Block,
-    pub(super) latch: Block,
-    pub(super) finish: Handover,
-    pub(super) bail: Option<Handover>,
-    /// A byte to set once the loop has run to its end, and to clear ahead of the loop around it.
-    pub(super) has_run: Option<Value>,
-    /// The blocks of a vector round, each with the original block that runs as often.
-    pub(super) body: Vec<(Block, Block)>,
-    blocks: Vec<Block>,
-}
 
 struct Emitter<'a, 'f> {
     b: Builder<'f>,
@@ -113,66 +81,12 @@ impl VectorLoop {
         };
         emitter.b.loc = loc;
         let result = emitter.whole_loop();
-        let blocks = emitter.blocks;
-        match result {
-            Ok(vector) => {
-                let vector = Self { blocks, ..vector };
-                vector.sweep(func);
-                Ok(vector)
-            }
-            Err(obstacle) => {
-                func.remove_blocks(&blocks);
-                Err(obstacle)
-            }
+        match &result {
+            Ok(vector) => vector.sweep(emitter.b.func),
+            Err(_) => emitter.b.func.remove_blocks(&emitter.blocks),
         }
+        result
     }
-
-    pub(super) fn discard(self, func: &mut Function) {
-        func.remove_blocks(&self.blocks);
-    }
-
-    fn vector_types(&self, func: &Function) -> impl Iterator<Item = Type> {
-        let insts = self.body.iter().flat_map(|&(block, _)| func.insts(block));
-        let values = insts.map(|inst| stored(func, inst).unwrap_or(inst.value()));
-        values.map(|value| func.ty(value)).filter(|ty| ty.is_vector())
-    }
-
-    /// The bytes of the widest lane that a round computes.
-    pub(super) fn widest_lane(&self, func: &Function) -> Option<u32> {
-        self.vector_types(func).map(|ty| ty.lane().bytes() as u32).max()
-    }
-
-    /// How many vectors a round computes.
-    pub(super) fn vector_count(&self, func: &Function) -> usize {
-        self.vector_types(func).count()
-    }
-
-    /// Removes what was emitted in case it was needed, and was not.
-    fn sweep(&self, func: &mut Function) {
-        let insts: Vec<Inst> = self.blocks.iter().flat_map(|&block| func.insts(block)).collect();
-        let handovers = [&self.gate, &self.finish].into_iter().chain(&self.bail);
-        let mut pending: Vec<Value> = vec![self.count, self.limit, self.may_start];
-        pending
-            .extend(handovers.flat_map(|handover| handover.state.iter().chain([&handover.round])));
-        pending.extend(
-            insts.iter().filter(|&&inst| func.op(inst).has_effect()).map(|inst| inst.value()),
-        );
-        let mut live: EntitySet<Value> = EntitySet::new();
-        while let Some(value) = pending.pop() {
-            if func.def_block(value) >= Some(self.ahead) && live.insert(value) {
-                pending.extend(func.as_op(value).map_or(&[][..], Op::operands));
-            }
-        }
-        insts
-            .into_iter()
-            .filter(|inst| !live.contains(inst.value()))
-            .for_each(|inst| func.remove_inst(inst));
-    }
-}
-
-fn stored(func: &Function, inst: Inst) -> Option<Value> {
-    let Op::Store { args: [_, value], .. } = *func.op(inst) else { return None };
-    Some(value)
 }
 
 impl Emitter<'_, '_> {
@@ -213,11 +127,9 @@ impl Emitter<'_, '_> {
             self.blocks.retain(|&block| block != self.bail);
             self.b.func.remove_blocks(&[self.bail]);
         }
-        let body = std::mem::take(&mut self.body);
-        let (ahead, lanes, blocks) = (self.ahead, self.lanes, Vec::new());
         Ok(VectorLoop {
-            lanes,
-            ahead,
+            lanes: self.lanes,
+            ahead: self.ahead,
             count,
             limit,
             may_start,
@@ -227,15 +139,14 @@ impl Emitter<'_, '_> {
             finish,
             bail,
             has_run: self.memory.has_run,
-            body,
-            blocks,
+            body: std::mem::take(&mut self.body),
+            blocks: std::mem::take(&mut self.blocks),
         })
     }
 
     fn block(&mut self, block: Block) -> Result<(), Obstacle> {
         let (plan, kernels) = (self.plan, self.plan.kernels);
-        let own =
-            kernels.cycles.innermost(block).and_then(|cycle| kernels.get(cycle)).unwrap_or(plan.lp);
+        let own = kernels.around(block).unwrap_or(plan.lp);
         self.mask = None;
         if block != own.header {
             self.join(block);
@@ -253,24 +164,6 @@ impl Emitter<'_, '_> {
             self.leave_inner_loop(own)
         } else {
             Ok(())
-        }
-    }
-
-    /// Works out which lanes run a block, and turns its phis into selects.
-    fn join(&mut self, block: Block) {
-        let edges: Vec<Edge> = self.plan.body.edges_into(self.b.func, block).collect();
-        if !self.plan.body.is_unconditional(self.b.func, block) {
-            let masks: Option<Vec<Lanes>> =
-                edges.iter().map(|edge| self.edge_masks[edge]).collect();
-            self.mask = masks
-                .and_then(|masks| masks.into_iter().reduce(|a, b| self.combine(BinOp::Or, a, b)));
-        }
-        for phi in self.b.func.phis(block).collect::<Vec<Inst>>() {
-            let arms: Vec<(Option<Lanes>, Value)> = edges
-                .iter()
-                .map(|&edge| (self.edge_masks[&edge], self.b.func.phi_input(phi, edge)))
-                .collect();
-            self.merge(phi.value(), &arms);
         }
     }
 
@@ -318,67 +211,6 @@ impl Emitter<'_, '_> {
             self.b.compute(op, flags, ty)
         };
         self.shared.insert(inst.value(), copy);
-    }
-
-    fn branch(&mut self, block: Block) -> Result<(), Obstacle> {
-        let Op::Branch(condition) = *self.b.func.op(self.b.func.terminator(block)) else {
-            self.edge_masks.insert(Edge::new(block, 0), self.mask);
-            return Ok(());
-        };
-        let [if_true, if_false] = [0, 1].map(|index| Edge::new(block, index));
-        let is_bail = |edge: &Edge| self.plan.body.bails.contains(edge);
-        let bail = [if_true, if_false].into_iter().find(is_bail);
-        self.may_have_stopped |= bail.is_some();
-        if is_bail(&if_true) && is_bail(&if_false) {
-            let all_lanes = self.b.int(self.vector_of(Type::I1), -1);
-            self.doubt(all_lanes);
-            return Ok(());
-        }
-        if let Some(bail) =
-            bail.filter(|_| self.mask.is_none() && !self.plan.varying.contains(&condition))
-        {
-            let holds = self.scalar(condition);
-            let holds = self.b.freeze(holds);
-            let gives_up = if bail == if_true { holds } else { self.b.not(holds) };
-            self.bail_if(gives_up);
-            self.edge_masks.extend([(if_true, None), (if_false, None)]);
-            return Ok(());
-        }
-        let [holds, fails] = self.ways_of(condition).ok_or(UNSUPPORTED)?;
-        for (edge, taken) in [(if_true, holds), (if_false, fails)] {
-            let mask = match bail {
-                Some(bail) if bail == edge => {
-                    self.doubt(taken.value);
-                    continue;
-                }
-                Some(_) => self.mask,
-                None => Some(self.within(self.mask, taken)),
-            };
-            self.edge_masks.insert(edge, mask);
-        }
-        Ok(())
-    }
-
-    /// The lanes in which a condition holds, and the others.
-    fn ways_of(&mut self, condition: Value) -> Option<[Lanes; 2]> {
-        if let Some(opposite) = self.b.func.as_not(condition) {
-            return self.ways_of(opposite).map(|[fails, holds]| [holds, fails]);
-        }
-        let holds = self.own_lanes(condition)?;
-        let holds = Lanes { value: self.b.freeze(holds.value), ..holds };
-        Some([holds, Lanes { value: self.b.not(holds.value), ..holds }])
-    }
-
-    fn within(&mut self, mask: Option<Lanes>, lanes: Lanes) -> Lanes {
-        mask.map_or(lanes, |mask| self.combine(BinOp::And, mask, lanes))
-    }
-
-    fn combine(&mut self, op: BinOp, first: Lanes, second: Lanes) -> Lanes {
-        Lanes { value: self.b.binary(op, first.value, second.value), ..first }
-    }
-
-    fn any(&mut self, mask: Value) -> Value {
-        self.b.insert(Op::Reduce(BinOp::Or, mask), Type::I1).value()
     }
 
     fn bail_if(&mut self, condition: Value) {

@@ -5,7 +5,7 @@ use jib_ir::{BinOp, Block, Edge, Flags, Inst, Int, Op, Type, Value};
 use super::super::Obstacle;
 use super::super::plan::Recurrence;
 use super::{Emitter, Handover, Lanes, UNSUPPORTED};
-use crate::transform::Loop;
+use crate::transform::{Loop, weights_of};
 
 impl Emitter<'_, '_> {
     /// A block with a phi for the round and one for each phi of the original header.
@@ -185,7 +185,7 @@ impl Emitter<'_, '_> {
         let next = self.b.binary_imm(BinOp::Add, round, 1);
         let (condition, copy) = (self.scalar(condition), self.b.block());
         let after = self.close_loop(header, condition, inner.back_edge.index, next, &inputs);
-        if let Some(weights) = crate::transform::weights_of(self.b.func, latch) {
+        if let Some(weights) = weights_of(self.b.func, latch) {
             self.b.func.set_weights(copy, &weights);
         }
         self.body.push((after, inner.preheader));

@@ -2,25 +2,25 @@
 
 use jib_ir::{Block, Edge, Inst, Op, Type, Value};
 
-use super::super::super::memory::plain_access;
 use super::{Draft, Obstacle};
-use crate::analysis::alias::{Address, origins};
+use crate::analysis::alias::{Address, object_size, origins};
 use crate::analysis::evolution::{Atom, Poly};
+use crate::analysis::plain_access;
 use crate::transform::base_pointer;
 
 /// A load or a store of the loop.
-pub(in super::super) struct Access {
-    pub(in super::super) ty: Type,
-    pub(in super::super) shape: Shape,
+pub(crate) struct Access {
+    pub(crate) ty: Type,
+    pub(crate) shape: Shape,
     /// Whether every lane may be loaded, even if the original loop would not have.
-    pub(in super::super) is_readable: bool,
+    pub(crate) is_readable: bool,
     /// Whether it reads the same memory each time that the loop around this one goes round.
-    pub(in super::super) is_reread: bool,
+    pub(crate) is_reread: bool,
     /// Whether no other thread can see the memory, so that writing back what it holds is harmless.
-    pub(in super::super) is_private: bool,
+    pub(crate) is_private: bool,
 }
 
-pub(in super::super) enum Shape {
+pub(crate) enum Shape {
     /// One address for all lanes.
     Uniform,
     /// Evenly spaced addresses.
@@ -30,20 +30,20 @@ pub(in super::super) enum Shape {
 }
 
 /// An address as `start`, plus `stride` for each round, plus multiples of what all lanes share.
-pub(in super::super) struct Walk {
-    pub(in super::super) start: Poly,
-    pub(in super::super) stride: Poly,
-    pub(in super::super) offsets: Vec<(Atom, Poly)>,
+pub(crate) struct Walk {
+    pub(crate) start: Poly,
+    pub(crate) stride: Poly,
+    pub(crate) offsets: Vec<(Atom, Poly)>,
 }
 
 impl Access {
     /// The constant distance between the addresses of neighbouring rounds.
-    pub(in super::super) fn stride(&self) -> Option<i128> {
+    pub(crate) fn stride(&self) -> Option<i128> {
         let Shape::Strided(walk) = &self.shape else { return None };
         walk.stride.as_constant()
     }
 
-    pub(in super::super) fn is_contiguous(&self) -> bool {
+    pub(crate) fn is_contiguous(&self) -> bool {
         self.stride().is_some_and(|stride| stride.unsigned_abs() == self.ty.bytes().into())
     }
 }
@@ -58,18 +58,19 @@ impl Draft<'_, '_> {
                 true => self.walk(address, block).map_or(Shape::Gather, Shape::Strided),
                 false => Shape::Uniform,
             };
-            let is_private = origins(func, self.planner.module, Address::of(func, address).base)
+            let is_private = origins(func, self.context.module, Address::of(func, address).base)
                 .into_iter()
                 .all(|origin| {
-                    origin.local().is_some() && !self.planner.aliases.is_shared(func, origin)
+                    origin.local().is_some() && !self.context.aliases.is_shared(func, origin)
                 });
             let mut access = Access { ty, shape, is_readable: false, is_reread: false, is_private };
+            let is_nested = self.plan.kernels.cycles.innermost(block) != Some(lp.cycle);
             let is_unconditional = self.plan.body.is_unconditional(func, block);
             if is_store {
                 let advances = access
                     .stride()
                     .is_some_and(|stride| stride.unsigned_abs() >= ty.bytes().into());
-                if !advances || self.plan.kernels.cycles.innermost(block) != Some(lp.cycle) {
+                if !advances || is_nested {
                     return Err("it stores to places that do not advance evenly with the rounds");
                 }
             } else {
@@ -81,13 +82,11 @@ impl Draft<'_, '_> {
             }
             // Some round of an inner loop nearly always crosses a page, so the vector loop would
             // never get through unless it learns that all those pages are there.
-            let is_nested = self.plan.kernels.cycles.innermost(block) != Some(lp.cycle);
             if is_nested && !access.is_readable && !matches!(access.shape, Shape::Uniform) {
                 access.is_reread = is_unconditional && self.is_reread(address, block).is_some();
-                access
-                    .is_reread
-                    .then_some(())
-                    .ok_or("its lanes would read further ahead than is known to be safe")?;
+                if !access.is_reread {
+                    return Err("its lanes would read further ahead than is known to be safe");
+                }
             }
             self.plan.accesses.insert(inst, access);
         }
@@ -120,7 +119,7 @@ impl Draft<'_, '_> {
     /// no call between them that could unmap the memory.
     fn is_reread(&mut self, address: Value, block: Block) -> Option<()> {
         let (func, kernels, lp) = (self.func, self.plan.kernels, self.plan.lp);
-        let outer = kernels.get(kernels.cycles.parent(lp.cycle)?)?;
+        let outer = kernels.parent(lp)?;
         let is_fixed = |value: Value| kernels.cycles.is_invariant(func, outer.cycle, value);
         let is_steady_bail = |edge: &Edge| {
             !kernels.cycles.contains(lp.cycle, func.target(*edge))
@@ -182,8 +181,8 @@ impl Draft<'_, '_> {
     /// The size of the object that starts at a pointer. One on the heap counts only if the first
     /// lane's access shows that it is still there.
     fn object_size(&mut self, base: Value, is_accessed: bool) -> Option<Poly> {
-        let (func, module) = (self.func, self.planner.module);
-        if let Some(size) = crate::analysis::alias::object_size(func, module, base) {
+        let (func, module) = (self.func, self.context.module);
+        if let Some(size) = object_size(func, module, base) {
             return Some(i128::from(size).into());
         }
         let call = func.as_inst(base).filter(|_| is_accessed)?;

@@ -3,24 +3,26 @@
 use jib_ir::{Block, Edge, Function, Inst, Op, Value};
 use rustc_hash::FxHashSet;
 
-use super::{Obstacle, Planner};
+use super::Obstacle;
+use crate::passes::loops::context::LoopContext;
 use crate::transform::{Kernels, Loop};
 
-/// An edge that is taken in fewer rounds than this is left to the original loop.
+/// An edge that is taken in a smaller share of the rounds than this is left to the original loop.
 const RARE: f64 = 0.004;
-/// Without a profile, an exit is left to it if the loop looks like this many rounds at least.
-const MIN_ROUNDS_BEFORE_EXIT: f64 = 32.0;
+/// With a profile, so is an exit that is taken in a smaller share than this.
+const MEASURED_EXIT: f64 = 1.0 / 32.0;
 
-pub(in super::super) struct Body {
+pub(crate) struct Body {
     /// In reverse postorder, with the blocks of an inner loop together.
-    pub(in super::super) blocks: Vec<Block>,
+    pub(crate) blocks: Vec<Block>,
     /// The edges that no lane may take.
-    pub(in super::super) bails: Vec<Edge>,
+    pub(crate) bails: Vec<Edge>,
 }
 
 impl Body {
-    pub(super) fn new(planner: &Planner, lp: &Loop) -> Result<Self, Obstacle> {
-        let (func, kernels, frequencies) = (planner.func, planner.kernels, planner.frequencies);
+    pub(super) fn new(context: &LoopContext, lp: &Loop) -> Result<Self, Obstacle> {
+        let (func, kernels, frequencies) = (context.func, context.kernels, &context.frequencies);
+        let max_exit_share = if func.entry_count.is_some() { MEASURED_EXIT } else { RARE };
         let mut body = Self { blocks: Vec::new(), bails: Vec::new() };
         for &block in &lp.blocks {
             if block != lp.header && body.edges_into(func, block).next().is_none() {
@@ -28,17 +30,14 @@ impl Body {
             }
             body.blocks.push(block);
             func.insts(block).try_for_each(|inst| admit(func, inst))?;
-            let own =
-                kernels.cycles.innermost(block).and_then(|cycle| kernels.get(cycle)).unwrap_or(lp);
+            let own = kernels.around(block).unwrap_or(lp);
             if block == own.back_edge.from {
                 continue;
             }
             for edge in func.edges(block).filter(|_| func.edges(block).len() > 1) {
                 let share = frequencies.edge(edge) / frequencies.block(lp.header);
                 let leaves = !kernels.cycles.contains(own.cycle, func.target(edge));
-                if leaves && share > 1.0 / MIN_ROUNDS_BEFORE_EXIT
-                    || leaves && func.entry_count.is_none() && share > RARE
-                {
+                if leaves && share > max_exit_share {
                     return Err("it may end early, and is not known to run for long");
                 }
                 if leaves
@@ -55,11 +54,7 @@ impl Body {
     }
 
     /// The forward edges by which a vector round reaches a block.
-    pub(in super::super) fn edges_into(
-        &self,
-        func: &Function,
-        block: Block,
-    ) -> impl Iterator<Item = Edge> {
+    pub(crate) fn edges_into(&self, func: &Function, block: Block) -> impl Iterator<Item = Edge> {
         let earlier =
             self.blocks.iter().position(|&other| other == block).unwrap_or(self.blocks.len());
         let is_live = move |edge: &Edge| {
@@ -68,12 +63,12 @@ impl Body {
         func.preds(block).iter().copied().filter(is_live)
     }
 
-    pub(in super::super) fn insts(&self, func: &Function) -> impl Iterator<Item = Inst> {
+    pub(crate) fn insts(&self, func: &Function) -> impl Iterator<Item = Inst> {
         self.blocks.iter().flat_map(|&block| func.insts(block))
     }
 
     /// Whether every lane that does not give up runs a block.
-    pub(in super::super) fn is_unconditional(&self, func: &Function, block: Block) -> bool {
+    pub(crate) fn is_unconditional(&self, func: &Function, block: Block) -> bool {
         let mut later = self.blocks.iter().skip_while(|&&other| other != block).skip(1);
         let earlier: Vec<Block> =
             self.blocks.iter().copied().take_while(|&other| other != block).collect();

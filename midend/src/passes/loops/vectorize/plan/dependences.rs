@@ -4,13 +4,13 @@ use std::ops::RangeInclusive;
 
 use jib_ir::Inst;
 
-use super::super::super::goals;
 use super::{Draft, Obstacle, Shape};
 use crate::analysis::evolution::{Clause, Poly};
+use crate::passes::loops::goals;
 
 /// A store and another access that advance together, a fixed but unknown distance apart.
 #[derive(PartialEq)]
-pub(in super::super) struct Window {
+pub(crate) struct Window {
     /// From the other access to the store, in one round.
     distance: Poly,
     stride: i128,
@@ -39,7 +39,7 @@ impl Window {
     }
 
     /// The claim that the accesses do not meet in the wrong order within a vector round.
-    pub(in super::super) fn clause(&self, lanes: u8) -> Clause {
+    pub(crate) fn clause(&self, lanes: u8) -> Clause {
         let lags = self.unsafe_lags(lanes);
         let (first, second) = (lags.start() * self.stride, lags.end() * self.stride);
         let (low, high) =
@@ -57,7 +57,7 @@ impl Window {
 
 impl Draft<'_, '_> {
     pub(super) fn rule_out_dependences(&mut self) -> Result<(), Obstacle> {
-        let (func, aliases) = (self.func, self.planner.aliases);
+        let (func, aliases) = (self.func, &self.context.aliases);
         let insts: Vec<Inst> = self.plan.accesses.keys().copied().collect();
         for (position, &store) in
             insts.iter().enumerate().filter(|(_, inst)| func.op(**inst).may_write())

@@ -6,7 +6,7 @@ mod dependences;
 mod recurrences;
 
 use indexmap::IndexMap;
-use jib_ir::{Function, Inst, Module, Op, Value};
+use jib_ir::{Block, Function, Inst, Op, Value};
 use rustc_hash::FxHashSet;
 
 pub(super) use accesses::{Access, Shape, Walk};
@@ -14,11 +14,10 @@ pub(super) use body::Body;
 pub(super) use dependences::Window;
 pub(super) use recurrences::Recurrence;
 
-use super::super::goals;
 use super::Obstacle;
-use crate::analysis::Frequencies;
-use crate::analysis::alias::Aliases;
 use crate::analysis::evolution::{Conditions, Evolution, Poly, Slack};
+use crate::passes::loops::context::LoopContext;
+use crate::passes::loops::goals;
 use crate::transform::{Expander, Kernels, Loop};
 
 /// No vector has more lanes.
@@ -55,44 +54,27 @@ pub(super) struct Plan<'k> {
     pub(super) expander: Expander,
 }
 
-impl Plan<'_> {
-    /// Whether no access needs to be done lane by lane.
-    pub(super) fn is_contiguous(&self) -> bool {
-        self.accesses
-            .values()
-            .all(|access| matches!(access.shape, Shape::Uniform) || access.is_contiguous())
-    }
-}
-
-pub(super) struct Planner<'a, 'k> {
-    pub(super) func: &'a Function,
-    pub(super) module: &'a Module,
-    pub(super) kernels: &'k Kernels,
-    pub(super) frequencies: &'a Frequencies,
-    pub(super) aliases: &'a Aliases<'a>,
-}
-
 /// A plan in the making.
 struct Draft<'a, 'k> {
-    planner: &'a Planner<'a, 'k>,
+    context: &'a LoopContext<'a, 'k>,
     func: &'a Function,
     evolution: Evolution<'a>,
     plan: Plan<'k>,
 }
 
-impl<'k> Planner<'_, 'k> {
-    pub(super) fn plan(&self, lp: &'k Loop) -> Result<Plan<'k>, Obstacle> {
-        let func = self.func;
-        let mut evolution = Evolution::new(func, self.kernels, lp);
+impl<'k> Plan<'k> {
+    pub(super) fn of(context: &LoopContext<'_, 'k>, lp: &'k Loop) -> Result<Self, Obstacle> {
+        let LoopContext { func, kernels, .. } = *context;
+        let mut evolution = Evolution::new(func, kernels, lp);
         let trips = evolution.trips(lp).filter(|trips| trips.exit.from == lp.back_edge.from);
         let trips = trips.ok_or("the number of rounds is not known when it starts")?;
-        let body = Body::new(self, lp)?;
+        let body = Body::new(context, lp)?;
         let plan = Plan {
-            kernels: self.kernels,
+            kernels,
             lp,
-            is_outer: self.kernels.children(lp).any(|inner| body.blocks.contains(&inner.header)),
+            is_outer: kernels.children(lp).any(|inner| body.blocks.contains(&inner.header)),
             count: trips.last.clone() + 2,
-            varying: body.varying_values(func, self.kernels, lp),
+            varying: body.varying_values(func, kernels, lp),
             recurrences: Vec::new(),
             partial: FxHashSet::default(),
             unchecked_steps: Vec::new(),
@@ -106,7 +88,7 @@ impl<'k> Planner<'_, 'k> {
             expander: Expander::new(&evolution),
             body,
         };
-        let mut draft = Draft { planner: self, func, evolution, plan };
+        let mut draft = Draft { context, func, evolution, plan };
         draft.require_count(&trips.needs).ok_or("its counter may wrap around")?;
         draft.settle_checks();
         draft.classify_recurrences()?;
@@ -117,6 +99,13 @@ impl<'k> Planner<'_, 'k> {
         }
         Ok(Plan { expander: Expander::new(&draft.evolution), ..draft.plan })
     }
+
+    /// Whether no access needs to be done lane by lane.
+    pub(super) fn is_contiguous(&self) -> bool {
+        self.accesses
+            .values()
+            .all(|access| matches!(access.shape, Shape::Uniform) || access.is_contiguous())
+    }
 }
 
 impl Draft<'_, '_> {
@@ -126,7 +115,7 @@ impl Draft<'_, '_> {
     }
 
     /// Makes the vector loop run only if no goal is ever negative in a block.
-    fn require(&mut self, goals: Vec<Poly>, block: jib_ir::Block) -> Option<()> {
+    fn require(&mut self, goals: Vec<Poly>, block: Block) -> Option<()> {
         let clauses = self.evolution.ensure(goals, block, Slack::Tight)?;
         self.plan.conditions.add(&mut self.evolution, clauses)
     }

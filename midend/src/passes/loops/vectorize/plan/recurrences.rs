@@ -7,7 +7,7 @@ use super::{Draft, Obstacle};
 use crate::analysis::evolution::{Poly, is_counter_type};
 
 /// What a header phi does.
-pub(in super::super) enum Recurrence {
+pub(crate) enum Recurrence {
     /// It moves by this much in each round.
     Induction(Poly),
     /// It combines integers with this operation, so each lane can gather a part of the result.
