@@ -27,4 +27,4 @@ pub use promote::{is_promotable, promote_slots};
 pub use simplify::{check_always_passes, simplify, simplify_block, simplify_op};
 pub use ssa_repair::{Definitions, repair_ssa};
 pub use variants::Variants;
-pub use weights::{set_shares, weights_of};
+pub use weights::{set_odds, set_shares, weights_of};

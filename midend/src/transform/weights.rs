@@ -1,6 +1,6 @@
 //! Reading and writing the weights of all of a block's edges at once.
 
-use jib_ir::{Block, Function};
+use jib_ir::{Block, Edge, Function};
 
 /// The weights of a block's edges, if it has any.
 pub fn weights_of(func: &Function, block: Block) -> Option<Vec<u64>> {
@@ -18,4 +18,11 @@ pub fn set_shares(func: &mut Function, block: Block, shares: &[f64]) {
     let scale = if are_counts { 1.0 } else { f64::from(1 << 30) / largest };
     let weigh = |&share: &f64| ((share * scale).round() as u64).max(u64::from(share > 0.0));
     func.set_weights(block, &shares.iter().map(weigh).collect::<Vec<u64>>());
+}
+
+/// Weights a branch so that one edge is taken `odds` times as often as the other.
+pub fn set_odds(func: &mut Function, edge: Edge, odds: f64) {
+    let mut shares = [1.0; 2];
+    shares[edge.index as usize] = odds;
+    set_shares(func, edge.from, &shares);
 }

@@ -9,15 +9,20 @@
 
 use jib_ir::{Block, Edge, Function, Op};
 
-use crate::analysis::{Cycle, Cycles, cost};
-use crate::transform::{ensure_preheader, remove_trivial_phis, repair_ssa, simplify_block};
+use crate::analysis::{Cycle, Cycles, Frequencies, cost, has_usable_weights};
+use crate::transform::{
+    decided_edge, ensure_preheader, remove_trivial_phis, repair_ssa, set_odds, set_shares,
+    simplify_block,
+};
 use crate::{Event, Pass, PassContext, Threshold};
 
 pub(crate) const PASS: Pass = Pass::function("loop-rotate", run).with_thresholds(&[HEADER_SIZE]);
 
 const HEADER_SIZE: Threshold = Threshold { name: "loop-rotate-header-size", default: 24 };
 /// How much likelier a loop without weights is to be entered than to be skipped.
-const ENTRY_ODDS: u64 = 7;
+const ENTRY_ODDS: f64 = 7.0;
+/// The least part of its flow that a back edge keeps, as its odds may be a mean over other places.
+const MIN_KEPT: f64 = 1.0 / 64.0;
 
 fn run(func: &mut Function, cx: &mut PassContext) {
     let cycles = cx.cycles(func);
@@ -39,7 +44,8 @@ fn run(func: &mut Function, cx: &mut PassContext) {
         plans.iter().map(|&(cycle, _)| ensure_preheader(func, &cycles, cycle)).collect();
     for ((_, into_body), preheader) in plans.into_iter().zip(preheaders) {
         if cx.permit(Event::Other("loops rotated"), func.loc(func.terminator(into_body.from))) {
-            rotate(func, preheader, into_body);
+            let guard = rotate(func, preheader, into_body);
+            reweigh(func, &frequencies, guard, into_body);
         }
     }
 }
@@ -61,7 +67,8 @@ fn edge_into_body(func: &Function, cycles: &Cycles, cycle: Cycle) -> Option<Edge
         .find(|&edge| cycles.contains(cycle, func.target(edge)) && func.target(edge) != header)
 }
 
-fn rotate(func: &mut Function, preheader: Block, into_body: Edge) {
+/// Gives the copy of the header, which guards the loop.
+fn rotate(func: &mut Function, preheader: Block, into_body: Edge) -> Block {
     let header = into_body.from;
     if func.preds(func.target(into_body)).len() > 1 {
         func.split_edge(into_body);
@@ -70,12 +77,25 @@ fn rotate(func: &mut Function, preheader: Block, into_body: Edge) {
     func.redirect_to_copy(Edge::new(preheader, 0), &copy);
     repair_ssa(func, &[header], &[&copy]);
     let guard = copy.block(header);
-    if !func.has_weights(guard) {
-        let mut weights = [1, 1];
-        weights[into_body.index as usize] = ENTRY_ODDS;
-        func.set_weights(guard, &weights);
-    }
     remove_trivial_phis(func, header);
     remove_trivial_phis(func, guard);
     simplify_block(func, guard);
+    guard
+}
+
+/// Both tests start with the header's odds, which add up only while the guard may skip the loop.
+/// If it never does, the other test goes on once less for each entry.
+fn reweigh(func: &mut Function, frequencies: &Frequencies, guard: Block, into_body: Edge) {
+    let header = into_body.from;
+    if !has_usable_weights(func, header) {
+        set_odds(func, Edge::new(guard, into_body.index), ENTRY_ODDS);
+    } else if func.entry_count.is_some()
+        && decided_edge(func, guard) == Some(Edge::new(guard, into_body.index))
+    {
+        let goes_on = frequencies.probability(into_body);
+        let mut shares = [1.0 - goes_on; 2];
+        shares[into_body.index as usize] =
+            (goes_on - 1.0 / frequencies.trip_count(header)).max(goes_on * MIN_KEPT);
+        set_shares(func, header, &shares);
+    }
 }

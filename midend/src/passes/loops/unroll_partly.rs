@@ -15,7 +15,7 @@ use jib_ir::{
 
 use crate::analysis::{Cycle, Cycles, Frequencies};
 use crate::pattern::Pattern;
-use crate::transform::{Kernels, Loop, fold_to_edge, set_shares};
+use crate::transform::{Kernels, Loop, fold_to_edge, set_odds, set_shares};
 use crate::{Event, Pass, PassContext, Threshold};
 
 pub(crate) const PASS: Pass = Pass::function("loop-unroll", run).with_thresholds(&[SIZE, ROUNDS]);
@@ -26,6 +26,8 @@ const SIZE: Threshold = Threshold { name: "loop-unroll-partial-size", default: 1
 const ROUNDS: Threshold = Threshold { name: "loop-unroll-partial-rounds", default: 4 };
 /// No multiple of a step up to this wraps.
 const MAX_STEP: i128 = 1 << 24;
+/// How much likelier the copy is to be entered than to be skipped.
+const ENTRY_ODDS: f64 = 15.0;
 
 /// The latch's test: the loop goes on while `phi + step` compares with `bound` as `stays` says.
 struct Test {
@@ -56,7 +58,7 @@ fn run(func: &mut Function, cx: &mut PassContext) {
         .collect();
     for (lp, test, factor) in plans {
         if cx.permit(Event::Other("loops unrolled partly"), lp.loc(func)) {
-            unroll(func, lp, &test, factor, frequencies.trip_count(lp.header));
+            unroll(func, lp, &test, factor, frequencies.probability(lp.back_edge));
         }
     }
 }
@@ -91,13 +93,8 @@ impl Test {
         };
         let stays = match (stays, func.as_int(step)) {
             // What stays short of the bound is not equal to it.
-            (IntPred::Ne, Some(step)) => {
-                if step.signed() > 0 {
-                    IntPred::Ult
-                } else {
-                    IntPred::Ugt
-                }
-            }
+            (IntPred::Ne, Some(step)) if step.signed() > 0 => IntPred::Ult,
+            (IntPred::Ne, Some(_)) => IntPred::Ugt,
             (IntPred::Ne | IntPred::Eq, _) => return None,
             _ => stays,
         };
@@ -135,7 +132,8 @@ fn advanced(b: &mut Builder, counter: Value, distance: Value) -> Value {
     b.cast(CastOp::IntToPtr, sum, Type::PTR)
 }
 
-fn unroll(func: &mut Function, lp: &Loop, test: &Test, factor: u32, trips: f64) {
+/// `goes_on` is the chance that the test passes. Other exits keep their own odds.
+fn unroll(func: &mut Function, lp: &Loop, test: &Test, factor: u32, goes_on: f64) {
     let copies: Vec<CopyMap> = (0..factor).map(|_| func.clone_blocks(&lp.blocks)).collect();
     let (first, last) = (&copies[0], &copies[copies.len() - 1]);
     let (top, start) = (first.block(lp.header), func.edge_inputs(lp.entry_edge()));
@@ -149,14 +147,11 @@ fn unroll(func: &mut Function, lp: &Loop, test: &Test, factor: u32, trips: f64) 
     let may_start = b.binary(BinOp::And, is_sound, has_room);
     b.branch(may_start, original, original);
     func.redirect_edge(Edge::new(lp.preheader, 0), top, &start);
-    set_shares(func, lp.preheader, &[15.0, 1.0]);
+    set_odds(func, Edge::new(lp.preheader, 0), ENTRY_ODDS);
 
+    // Each copy steps from the first one's counter, so that no step waits for another.
     for (steps, copy) in (1..).zip(&copies) {
-        let stride = Builder::before(func, func.terminator(lp.preheader)).binary_imm(
-            BinOp::Mul,
-            test.step,
-            steps,
-        );
+        let stride = Builder::at_end(func, lp.preheader).binary_imm(BinOp::Mul, test.step, steps);
         let next = func.as_inst(copy.value(test.next.value())).expect("a copy of an instruction");
         func.set_operand(next, 0, first.value(test.phi.value()));
         func.set_operand(next, 1, stride);
@@ -178,10 +173,8 @@ fn unroll(func: &mut Function, lp: &Loop, test: &Test, factor: u32, trips: f64) 
     b.branch(has_room, rest, rest);
     func.redirect_edge(Edge::new(again.from, 0), top, &state);
     let rounds = f64::from(factor);
-    set_shares(func, again.from, &[trips / rounds - 1.0, 1.0]);
-    for (latch, odds) in [(rest, rounds - 1.0), (lp.back_edge.from, rounds / 2.0 - 0.75)] {
-        let mut shares = [1.0; 2];
-        shares[lp.back_edge.index as usize] = odds;
-        set_shares(func, latch, &shares);
-    }
+    let ends = (rounds * (1.0 - goes_on)).min(1.0);
+    set_shares(func, again.from, &[1.0 - ends, ends]);
+    set_odds(func, Edge::new(rest, lp.back_edge.index), rounds - 1.0);
+    set_odds(func, lp.back_edge, rounds / 2.0 - 0.75);
 }

@@ -18,7 +18,7 @@ use jib_ir::{BinOp, Builder, Edge, Flags, Function, Inst, IntPred, Op, Type, Val
 
 use crate::analysis::evolution::Poly;
 use crate::analysis::{Cycle, Cycles, Frequencies};
-use crate::transform::{Kernels, Loop, fold_to_edge, set_shares};
+use crate::transform::{Kernels, Loop, fold_to_edge, set_odds, set_shares};
 use crate::{Event, Pass, PassContext};
 use plan::{Outcome, Plan};
 
@@ -101,9 +101,7 @@ fn apply(func: &mut Function, plan: Plan, trips: f64) {
     b.branch(is_due, enter, own_start);
     set_shares(func, lp.header, &[1.0, BORDER_ROUNDS + 1.0]);
     let exit_block = if plan.exit.from == lp.header { own_start } else { plan.exit.from };
-    let mut shares = [BORDER_ROUNDS; 2];
-    shares[plan.exit.index as usize] = 1.0;
-    set_shares(func, exit_block, &shares);
+    set_odds(func, Edge::new(exit_block, 1 - plan.exit.index), BORDER_ROUNDS);
 
     // The copy counts its own rounds instead of testing the bound, then returns to the gate.
     let latch = func.split_edge(middle.edge(lp.back_edge));

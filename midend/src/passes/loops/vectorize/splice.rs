@@ -14,10 +14,14 @@ use jib_ir::{BinOp, Block, Builder, Edge, Function, Inst, IntPred, Type, Value, 
 
 use super::plan::Plan;
 use super::vector_loop::{Handover, VectorLoop};
-use crate::transform::set_shares;
+use crate::transform::{set_odds, set_shares};
 
 /// A round that never comes.
 const NEVER: i128 = -1;
+/// The chance of a way that is not expected, but must not come to look cold.
+const UNEXPECTED: f64 = 1.0 / 16.0;
+/// How often a vector loop is taken to go round at least, if nothing is known of its length.
+const GUESSED_ROUNDS: f64 = 5.0;
 
 /// The exit that the count ends in.
 fn counted_exit(plan: &Plan) -> Edge {
@@ -67,17 +71,8 @@ pub(super) fn splice(func: &mut Function, plan: &Plan, vector: VectorLoop, trips
     join.receive(b.func, Edge::new(gate.block, 1), gate.round, gate.next_try, &gate.state);
     b.func.set_jump(join.block, lp.header, &join.state, loc);
 
-    let lanes = f64::from(vector.lanes);
     leave(&mut b, plan, &vector, &join, never);
-    set_shares(b.func, vector.latch, &[(trips / lanes).max(4.0), 1.0]);
-    let mut shares = [1.0, 1.0];
-    shares[lp.back_edge.index as usize] = lanes / 2.0 - 0.5;
-    set_shares(b.func, lp.back_edge.from, &shares);
-    set_shares(
-        b.func,
-        gate.block,
-        &if vector.bail.is_some() { [1.0, lanes / 2.0] } else { [15.0, 1.0] },
-    );
+    weigh(b.func, plan, &vector, trips);
     let Some(bail) = &vector.bail else { return };
 
     b.switch_to(bail.block);
@@ -92,6 +87,34 @@ pub(super) fn splice(func: &mut Function, plan: &Plan, vector: VectorLoop, trips
     let placeholders: Values = b.func.phis(gate.block).map(Inst::value).collect();
     b.func.redirect_edge(lp.back_edge, gate.block, &placeholders);
     gate.receive(b.func, lp.back_edge, next_round, join.next_try, &next_state);
+}
+
+/// Shares out the original's rounds, so that the vector loop is entered once for each entry.
+fn weigh(func: &mut Function, plan: &Plan, vector: &VectorLoop, trips: f64) {
+    let (lanes, constant) = (f64::from(vector.lanes), plan.count.as_constant());
+    let is_direct = can_leave_directly(func, plan);
+    // The chance that rounds are left for the original, and how many they are then.
+    let (some_left, left) = match constant.map(|count| count as f64 % lanes) {
+        Some(0.0) if is_direct => (UNEXPECTED, lanes / 2.0),
+        Some(0.0) => (1.0, lanes),
+        Some(rest) => (1.0, rest),
+        None if is_direct => (1.0 - 1.0 / lanes, lanes / 2.0),
+        None => (1.0, (lanes + 1.0) / 2.0),
+    };
+    let rounds = match constant {
+        Some(count) => count as f64 / lanes,
+        None if func.entry_count.is_some() => (trips - some_left * left) / lanes,
+        None => (trips / lanes + 1.0).max(GUESSED_ROUNDS),
+    };
+    let again = |rounds: f64| (rounds - 1.0).max(UNEXPECTED);
+    set_odds(func, Edge::new(vector.latch, 0), again(rounds));
+    set_odds(func, plan.lp.back_edge, again(left));
+    if is_direct {
+        set_shares(func, vector.finish.block, &[some_left, (1.0 - some_left).max(UNEXPECTED)]);
+    }
+    // If the vector loop may bail out, the original's later rounds pass the gate too.
+    let passing = if vector.bail.is_some() { some_left * again(left) } else { 0.0 };
+    set_shares(func, vector.gate.block, &[1.0, passing.max(UNEXPECTED)]);
 }
 
 fn track_runs(func: &mut Function, plan: &Plan, slot: Value) {
