@@ -181,12 +181,8 @@ impl Checker<'_> {
             }
             Definition::Function(body) => {
                 // No other unit need define it, and without optimisation nothing is inlined.
-                let symbol = &mut self.symbols[id];
-                if symbol.linkage == Linkage::InlineOnly
-                    && symbol.attributes.contains(Flags::ALWAYS_INLINE)
-                    && !search.merged.values().any(|&holder| holder == id)
-                {
-                    symbol.linkage = Linkage::Internal;
+                if link_names::must_be_inlined(&self.symbols[id]) {
+                    self.symbols[id].linkage = Linkage::Internal;
                 }
                 self.visit_body(id, body, search);
                 for place in body.places.values_mut() {
