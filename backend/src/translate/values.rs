@@ -159,7 +159,7 @@ impl Translator<'_> {
 
     fn symbol_address(&mut self, symbol: Symbol) -> clif::Value {
         let symbols = &self.module.symbols;
-        let tls = symbols[symbols.resolve(symbol)].variable().is_some_and(|it| it.thread_local);
+        let tls = symbols.is_thread_local(symbol);
         let name = self.name(Target::Symbol(symbol));
         let data = clif::GlobalValueData::Symbol { name, offset: 0.into(), colocated: false, tls };
         let global = self.builder.create_global_value(data);

@@ -51,10 +51,15 @@ impl Symbols {
 
     /// The function or variable at the end of a chain of aliases; any other symbol itself.
     pub fn resolve(&self, mut symbol: Symbol) -> Symbol {
-        while let SymbolKind::Alias(target) = self.data[symbol].kind {
+        while let Some(target) = self.data[symbol].alias_target() {
             symbol = target;
         }
         symbol
+    }
+
+    /// Whether a symbol, or what it is an alias of, has another address in each thread.
+    pub fn is_thread_local(&self, symbol: Symbol) -> bool {
+        self[self.resolve(symbol)].variable().is_some_and(|variable| variable.thread_local)
     }
 
     /// The name that the linker sees.
@@ -150,6 +155,21 @@ impl SymbolData {
         }
     }
 
+    /// What this is another name for, if it is an alias.
+    pub fn alias_target(&self) -> Option<Symbol> {
+        match self.kind {
+            SymbolKind::Alias(target) => Some(target),
+            SymbolKind::Function { .. } | SymbolKind::Variable(_) => None,
+        }
+    }
+
+    /// The symbols that a variable's contents or an alias refer to.
+    pub fn data_references(&self) -> impl Iterator<Item = Symbol> {
+        let contents = self.variable().and_then(|variable| variable.initializer.as_ref());
+        let relocations = contents.into_iter().flat_map(|contents| &contents.relocations);
+        relocations.map(|relocation| relocation.symbol).chain(self.alias_target())
+    }
+
     /// The contents, if this is a variable that has them for good.
     pub fn constant_contents(&self) -> Option<&Initializer> {
         self.variable().filter(|v| v.constant && !self.is_replaceable())?.initializer.as_ref()
@@ -158,6 +178,12 @@ impl SymbolData {
     /// Whether the linker may choose another definition, so that ours proves nothing.
     pub fn is_replaceable(&self) -> bool {
         matches!(self.linkage, Linkage::Weak | Linkage::Common)
+    }
+
+    /// Whether a definition here is the one that all uses get. It is not if it is replaceable, or
+    /// if it is only for inlining: a call may then go to the external one, which need not be alike.
+    pub fn is_final(&self) -> bool {
+        matches!(self.linkage, Linkage::Internal | Linkage::External)
     }
 }
 

@@ -25,7 +25,7 @@ impl Estimate {
         let data = &module.symbols[module.symbols.resolve(symbol)];
         if data.linkage == Linkage::Weak {
             Self::anything(Type::PTR)
-        } else if data.variable().is_some_and(|variable| variable.thread_local) {
+        } else if module.symbols.is_thread_local(symbol) {
             Self::Bits(Range::non_zero(Type::PTR.bits()))
         } else {
             Self::Address(symbol)

@@ -125,9 +125,8 @@ impl Column {
         let fits_in_table = |constant: &Const| match *constant {
             Const::Bits(_) => true,
             Const::Symbol(symbol) => {
-                let data = &module.symbols[symbol];
-                !data.attributes.contains(Attributes::PRIVATE_ADDRESS)
-                    && !data.variable().is_some_and(|v| v.thread_local)
+                !module.symbols[symbol].attributes.contains(Attributes::PRIVATE_ADDRESS)
+                    && !module.symbols.is_thread_local(symbol)
             }
             Const::Poison => false,
         };
@@ -149,7 +148,7 @@ impl Column {
 
     fn packed(numbers: &[Int]) -> Option<Self> {
         let largest = numbers.iter().map(|number| number.unsigned()).max()?;
-        let width = (u128::BITS - largest.leading_zeros()).next_power_of_two();
+        let width = largest.bit_width().next_power_of_two();
         let word = || {
             numbers
                 .iter()
