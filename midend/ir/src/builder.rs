@@ -21,7 +21,7 @@ pub struct Builder<'f> {
 impl<'f> Builder<'f> {
     /// Builds at the end of a block: before its terminator, and with its position, if it has one.
     pub fn at_end(func: &'f mut Function, block: Block) -> Self {
-        let loc = func.try_terminator(block).map(|inst| func.loc(inst)).unwrap_or_default();
+        let loc = func.try_terminator(block).map_or_default(|inst| func.loc(inst));
         Self { func, loc, block, before: None }
     }
 

@@ -174,7 +174,7 @@ pub fn unary(op: UnOp, flags: Flags, a: Int) -> Outcome {
         UnOp::Abs => {
             poison_if(flags.contains(Flags::NSW) && a == sign, bits(a.signed().unsigned_abs()))?
         }
-        UnOp::Ctlz => bits((ua.leading_zeros() - (128 - width)).into()),
+        UnOp::Ctlz => bits((width - ua.bit_width()).into()),
         UnOp::Cttz => bits(ua.trailing_zeros().min(width).into()),
         UnOp::Ctpop => bits(ua.count_ones().into()),
         UnOp::Bswap => bits(ua.swap_bytes() >> (128 - width)),

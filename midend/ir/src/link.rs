@@ -139,10 +139,7 @@ impl Module {
     }
 
     fn aliased_symbols(&self) -> FxHashSet<Symbol> {
-        let target = |data: &SymbolData| {
-            if let SymbolKind::Alias(target) = data.kind { Some(target) } else { None }
-        };
-        self.symbols.iter().filter_map(|(_, data)| target(data)).collect()
+        self.symbols.iter().filter_map(|(_, data)| data.alias_target()).collect()
     }
 
     /// The symbol that an arriving one is the same as. An internal namesake makes way.

@@ -73,6 +73,17 @@ impl Module {
         self.bodies.values_mut().filter_map(|func| func.as_deref_mut())
     }
 
+    /// The number of instructions in all bodies.
+    pub fn inst_count(&self) -> usize {
+        self.functions().map(Function::inst_count).sum()
+    }
+
+    /// The symbols that a symbol's body, contents or alias target refer to.
+    pub fn references(&self, symbol: Symbol) -> impl Iterator<Item = Symbol> {
+        let in_code = self.body(symbol).into_iter().flat_map(Function::used_symbols);
+        in_code.chain(self.symbols[symbol].data_references())
+    }
+
     /// Whether the symbol has a body, an initialiser or an alias target here. A symbol that has
     /// none and is not referred to is left out of the output, which is how symbols are deleted.
     pub fn is_defined(&self, symbol: Symbol) -> bool {

@@ -114,6 +114,16 @@ impl Call {
     pub fn args(&self) -> &[Value] {
         &self.operands[1..]
     }
+
+    /// Whether an argument is promised not to be null.
+    pub fn is_nonnull(&self, position: usize) -> bool {
+        self.nonnull & Self::nonnull_bit(position) != 0
+    }
+
+    /// An argument's bit in [`nonnull`](Self::nonnull). Only the first 64 have one.
+    pub fn nonnull_bit(position: usize) -> u64 {
+        1u64.unbounded_shl(position as u32)
+    }
 }
 
 bitflags::bitflags! {

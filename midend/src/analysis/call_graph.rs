@@ -1,7 +1,7 @@
 //! Which functions refer to which, and an order in which callees come first.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use jib_ir::{Attributes, Function, Linkage, Module, Op, Symbol, SymbolKind, Use};
+use jib_ir::{Attributes, Function, Linkage, Module, Op, Symbol, Use};
 
 /// The symbols that a body refers to, each with the number of references.
 pub fn references(func: &Function) -> Vec<(Symbol, u32)> {
@@ -10,24 +10,12 @@ pub fn references(func: &Function) -> Vec<(Symbol, u32)> {
         .collect()
 }
 
-/// The symbols that a variable's contents or an alias refer to.
-pub fn data_references(module: &Module, symbol: Symbol) -> impl Iterator<Item = Symbol> {
-    let data = &module.symbols[symbol];
-    let target = if let SymbolKind::Alias(target) = data.kind { Some(target) } else { None };
-    let contents = data.variable().and_then(|variable| variable.initializer.as_ref());
-    contents
-        .into_iter()
-        .flat_map(|contents| &contents.relocations)
-        .map(|at| at.symbol)
-        .chain(target)
-}
-
 /// The symbols that other objects, the linker or the loader may use.
 pub fn roots(module: &Module) -> impl Iterator<Item = Symbol> {
     let visible = module.symbols.iter().filter(|(_, data)| {
         !matches!(data.linkage, Linkage::Internal | Linkage::AvailableExternally)
             || data.attributes.contains(Attributes::USED)
-            || matches!(data.kind, SymbolKind::Alias(_))
+            || data.alias_target().is_some()
     });
     let structors = module.constructors.iter().chain(&module.destructors);
     visible.map(|(symbol, _)| symbol).chain(structors.map(|structor| structor.function))
@@ -37,7 +25,7 @@ pub fn roots(module: &Module) -> impl Iterator<Item = Symbol> {
 pub fn used_outside_code(module: &Module) -> EntitySet<Symbol> {
     let mut used = EntitySet::new();
     used.extend(roots(module));
-    used.extend(module.symbols.keys().flat_map(|symbol| data_references(module, symbol)));
+    used.extend(module.symbols.iter().flat_map(|(_, data)| data.data_references()));
     used
 }
 

@@ -4,8 +4,8 @@
 //! a function's calls to itself are first assumed to do nothing, until the assumption holds.
 
 use jib_ir::{
-    ArgumentSet, Attributes, Call, Def, Effects, Function, Inst, Intrinsic, Linkage, Module, Op,
-    Reach, Symbol, Type, Use, Value,
+    ArgumentSet, Attributes, Call, Def, Effects, Function, Inst, Intrinsic, Module, Op, Reach,
+    Symbol, Type, Use, Value,
 };
 
 use super::Pass;
@@ -47,9 +47,7 @@ impl Summary {
 
     pub(crate) fn record(self, module: &mut Module, symbol: Symbol) {
         let data = &mut module.symbols[symbol];
-        // A call of an `inline` definition may go to the external one, which need not be alike.
-        let is_final = !data.is_replaceable() && data.linkage != Linkage::AvailableExternally;
-        if is_final && !data.attributes.contains(Attributes::LIBRARY) {
+        if data.is_final() && !data.attributes.contains(Attributes::LIBRARY) {
             data.inferred = Some(self.effects);
             data.attributes |= self.attributes;
         }

@@ -114,8 +114,7 @@ fn may_reuse_frame(func: &Function, cx: &PassContext) -> bool {
 
 fn make_loop(func: &mut Function, calls: &[TailCall], operation: Option<BinOp>) {
     let entry = func.entry();
-    let is_slot = |func: &Function, inst: Inst| matches!(func.op(inst), Op::Alloca { .. });
-    let slots: Vec<Inst> = func.body(entry).filter(|&inst| is_slot(func, inst)).collect();
+    let slots: Vec<Inst> = func.body(entry).filter(|&inst| func.is_slot(inst.value())).collect();
     slots.into_iter().for_each(|unused| func.remove_inst(unused));
     let header = func.split_block_before(func.first_non_phi(entry));
     let result_type = func.signature().result.ty;

@@ -133,7 +133,7 @@ struct BlockData {
 /// The body of a function. Its entry block has no predecessors.
 ///
 /// Indices are dense, so side tables are `SecondaryMap`s. They stay valid until
-/// [`compact`](Self::compact), which no pass calls on a function of the module.
+/// [`compact`](Self::compact), which the pass runner may call between two passes.
 #[derive(Clone, Debug)]
 pub struct Function {
     symbol: Symbol,
@@ -303,6 +303,12 @@ impl Function {
         }
     }
 
+    /// Whether a value is the address of one of the function's stack slots.
+    #[inline]
+    pub fn is_slot(&self, value: Value) -> bool {
+        matches!(self.as_op(value), Some(Op::Alloca { .. }))
+    }
+
     /// The symbols that instructions refer to, each once.
     pub fn used_symbols(&self) -> impl Iterator<Item = Symbol> {
         self.used_addresses().map(|(symbol, _)| symbol)
@@ -363,7 +369,7 @@ impl Function {
     /// The calls that brought code with this position here, innermost first.
     pub fn inlined_calls(&self, loc: Loc) -> impl Iterator<Item = InlinedCall> {
         let around = |loc: Loc| Some(self.inlined_call(loc.inlined.expand()?));
-        std::iter::successors(around(loc), move |inner| around(inner.call))
+        successors(around(loc), move |inner| around(inner.call))
     }
 
     /// Records a call that was inlined, for positions to refer to.

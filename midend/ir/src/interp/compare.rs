@@ -113,7 +113,7 @@ fn observe(module: &Module, original: &Function, trial: &Trial, steps: u64) -> B
     Behaviour {
         arguments,
         output: machine.stdout().to_vec(),
-        events: machine.script.map(|script| script.events).unwrap_or_default(),
+        events: machine.script.map_or_default(|script| script.events),
         stop: outcome.err(),
         froze_poison: machine.froze_poison,
     }

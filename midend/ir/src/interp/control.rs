@@ -147,8 +147,8 @@ impl<'m> Interpreter<'m> {
         let address = defined(self.cells[view.at(call.callee())], "a callee")?;
         let callee = self.function_at(address.unsigned() as u64)?;
         let mut args = Data::new();
-        for (index, &arg) in (0..).zip(call.args()) {
-            let is_nonnull = call.nonnull.unbounded_shr(index) & 1 != 0;
+        for (index, &arg) in call.args().iter().enumerate() {
+            let is_nonnull = call.is_nonnull(index);
             let kept = |datum: &Datum| datum.filter(|bits| !(is_nonnull && bits.is_zero()));
             args.extend(self.members(view, arg).iter().map(kept));
         }

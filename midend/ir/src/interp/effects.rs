@@ -59,7 +59,7 @@ impl Interpreter<'_> {
     /// `file:line:column: `, or nothing.
     pub(super) fn position(&self, loc: Loc) -> String {
         let file = self.module.files.get(loc.file).filter(|_| loc.is_known());
-        file.map(|file| format!("{file}:{}:{}: ", loc.line, loc.column)).unwrap_or_default()
+        file.map_or_default(|file| format!("{file}:{}:{}: ", loc.line, loc.column))
     }
 
     #[inline]

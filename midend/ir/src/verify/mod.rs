@@ -67,7 +67,7 @@ fn broken(block: Block, inst: Option<Inst>, rule: &str) -> VerifyError {
 type Verdict = Result<(), &'static str>;
 
 fn require(holds: bool, rule: &'static str) -> Verdict {
-    if holds { Ok(()) } else { Err(rule) }
+    holds.ok_or(rule)
 }
 
 fn check_edges(func: &Function, block: Block) -> Verdict {

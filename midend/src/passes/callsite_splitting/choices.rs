@@ -86,7 +86,10 @@ fn gains(
     constants: &[Const],
 ) -> Option<Vec<bool>> {
     let Some(position) = operand.checked_sub(1) else {
-        let has_body = |constant: &Const| matches!(*constant, Const::Symbol(callee) if module.body(callee).is_some());
+        let has_body = |constant: &Const| match *constant {
+            Const::Symbol(callee) => module.body(callee).is_some(),
+            Const::Bits(_) | Const::Poison => false,
+        };
         return Some(constants.iter().map(has_body).collect());
     };
     let (body, mut passed) = gain::passed_constants(func, module, call)?;

@@ -1,7 +1,9 @@
 //! Finds the few constants that a value is one of, and where each was chosen.
 
-use jib_ir::{CastOp, Const, Edge, Flags, Function, Int, Linkage, Module, Op, Type, Value, eval};
+use jib_ir::{CastOp, Const, Edge, Flags, Function, Int, Module, Op, Type, Value, eval};
 use smallvec::SmallVec;
+
+use crate::passes::inline::gain::may_be_passed;
 
 /// How many values are looked at.
 const MAX_STEPS: usize = 32;
@@ -37,12 +39,7 @@ impl Search<'_> {
             return None;
         }
         if let Some(constant) = func.as_const(value) {
-            // Equal pointers may belong to different objects, but null and code belong to none.
-            let may_stand_in = match constant {
-                Const::Bits(bits) => ty.is_int() || bits.is_zero(),
-                Const::Symbol(symbol) => self.module.symbols[symbol].signature().is_some(),
-                Const::Poison => false,
-            };
+            let may_stand_in = may_be_passed(self.module, ty, constant);
             return may_stand_in.then(|| self.found.push(Source { constant, edge }));
         }
         if ty == Type::I1 {
@@ -74,10 +71,7 @@ impl Search<'_> {
             }
             Op::Call(ref call) => {
                 let callee = func.as_symbol(call.callee())?;
-                let is_final = matches!(
-                    self.module.symbols[callee].linkage,
-                    Linkage::Internal | Linkage::External
-                );
+                let is_final = self.module.symbols[callee].is_final();
                 let body = self.module.body(callee).filter(|_| is_final)?;
                 (*body.signature() == call.signature).then(|| self.follow_results(body, edge))?
             }

@@ -11,7 +11,7 @@
 
 use cranelift_entity::SecondaryMap;
 use jib_ir::{
-    Attributes, Block, CopyMap, Dominators, Edge, Function, Inst, Module, Op, Symbol, Value,
+    Attributes, Block, Call, CopyMap, Dominators, Edge, Function, Inst, Module, Op, Symbol, Value,
 };
 use rayon::prelude::*;
 
@@ -195,7 +195,7 @@ fn specialize(func: &mut Function, inst: Inst, known: &[Knowledge]) {
             let operand = &mut call.operands[1 + known.position];
             *operand = func.constant(func.ty(*operand), constant);
         } else if known.is_nonnull {
-            call.nonnull |= 1u64.checked_shl(known.position as u32).unwrap_or(0);
+            call.nonnull |= Call::nonnull_bit(known.position);
         }
     }
     func.replace_op(inst, Op::Call(call));

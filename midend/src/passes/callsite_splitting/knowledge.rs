@@ -8,6 +8,7 @@ use jib_ir::{
 
 use super::tested_params::TestedParam;
 use crate::analysis::{Range, has_range};
+use crate::passes::inline::gain::may_be_passed;
 use crate::pattern::Pattern;
 
 /// How many single predecessors are climbed.
@@ -148,17 +149,16 @@ impl<'a> Way<'a> {
                     range = refined;
                     known.is_unequal |= pred == IntPred::Ne;
                 }
-                // Equal pointers may belong to different objects, but code has no such thing.
-                Const::Symbol(symbol)
-                    if pred == IntPred::Eq && self.module.symbols[symbol].signature().is_some() =>
+                Const::Symbol(_)
+                    if pred == IntPred::Eq && may_be_passed(self.module, ty, constant) =>
                 {
                     known.constant.get_or_insert(constant);
                 }
                 Const::Symbol(_) | Const::Poison => {}
             }
         }
-        let bits = range.as_constant().filter(|bits| ty != Type::PTR || bits.is_zero());
-        known.constant = known.constant.or(bits.map(Const::Bits));
+        let bits = range.as_constant().map(Const::Bits);
+        known.constant = known.constant.or(bits.filter(|&it| may_be_passed(self.module, ty, it)));
         if known.constant.is_some() {
             return Knowledge { is_unequal: false, is_from_test: true, ..known };
         }

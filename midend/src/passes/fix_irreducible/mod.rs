@@ -17,7 +17,7 @@ mod hub;
 mod side_entries;
 
 use cranelift_entity::SecondaryMap;
-use jib_ir::{Block, Edge, Function};
+use jib_ir::{Block, Dominators, Edge, Function};
 
 use crate::analysis::{Cycle, Cycles};
 use crate::transform::{EdgeFlows, remove_trivial_phis};
@@ -59,7 +59,7 @@ fn run(func: &mut Function, cx: &mut PassContext, scope: Scope) {
         return;
     }
     side_entries::copy_cheap_ones(func, cx);
-    let (cycles, dominators) = (cx.cycles(func), cx.cached::<jib_ir::Dominators>(func));
+    let (cycles, dominators) = (cx.cycles(func), cx.cached::<Dominators>(func));
     let mut fixer = Fixer {
         flows: EdgeFlows::new(cx.frequencies(func)),
         cycles: &cycles,
@@ -72,7 +72,7 @@ fn run(func: &mut Function, cx: &mut PassContext, scope: Scope) {
     };
     let mut outcomes: SecondaryMap<Cycle, Outcome> = SecondaryMap::new();
     for cycle in cycles.inner_to_outer().rev() {
-        let outer = cycles.parent(cycle).map(|parent| outcomes[parent]).unwrap_or_default();
+        let outer = cycles.parent(cycle).map_or_default(|parent| outcomes[parent]);
         let is_left_alone = outer.is_final || cycles.is_reducible(cycle);
         outcomes[cycle] = if is_left_alone { outer } else { fixer.fix(func, cx, cycle, outer) };
     }

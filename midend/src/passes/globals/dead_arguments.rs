@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
 use jib_ir::{
-    Attributes, Call, Function, Inst, Module, Op, Passing, Signature, Symbol, SymbolKind,
+    Attributes, Call, Function, Inst, Module, Op, Passing, Signature, Symbol, SymbolKind, Value,
 };
 
 use crate::Runner;
@@ -15,45 +15,46 @@ use crate::passes::Pass;
 
 pub(crate) const PASS: Pass = Pass::module("deadargelim", run);
 
+/// What is left of a function's parameters.
+#[derive(Clone)]
+struct Trimmed {
+    keeps: Vec<bool>,
+    signature: Arc<Signature>,
+}
+
 fn run(module: &mut Module, runner: &mut Runner) {
-    // For each function that loses a parameter, which ones it keeps.
-    let mut kept: SecondaryMap<Symbol, Option<Vec<bool>>> = SecondaryMap::new();
     let enclosed = called_only_by_name(module, &used_outside_code(module));
-    for func in module.functions().filter(|func| enclosed.contains(func.symbol())) {
-        kept[func.symbol()] = needed_params(func, module);
-    }
-    let mut signatures: SecondaryMap<Symbol, Option<Arc<Signature>>> = SecondaryMap::new();
-    for (symbol, keeps) in kept.iter().filter_map(|(symbol, keeps)| Some((symbol, keeps.as_ref()?)))
-    {
-        let old = module.body(symbol).expect("it was looked at").signature();
-        let signature = Arc::new(Signature { params: retained(&old.params, keeps), ..**old });
+    let mut plans: SecondaryMap<Symbol, Option<Trimmed>> = SecondaryMap::new();
+    for symbol in enclosed.iter() {
+        let func = module.body(symbol).expect("only bodies are enclosed");
+        let Some(keeps) = needed_params(func, module) else { continue };
+        let old = func.signature();
+        let signature = Arc::new(Signature { params: retained(&old.params, &keeps), ..**old });
         let data = &mut module.symbols[symbol];
         (data.kind, data.inferred) = (SymbolKind::Function { signature: signature.clone() }, None);
         if let Some(contract) = &mut data.contract {
-            Arc::make_mut(contract).retain_params(keeps);
+            Arc::make_mut(contract).retain_params(&keeps);
         }
-        signatures[symbol] = Some(signature);
+        plans[symbol] = Some(Trimmed { keeps, signature });
         runner.count("functions that lost parameters");
     }
     for func in module.functions_mut() {
-        let is_changed = |&(symbol, _): &(Symbol, _)| kept[symbol].is_some();
-        let calls: Vec<(Symbol, Inst)> = (func.used_addresses().filter(is_changed))
-            .flat_map(|(symbol, address)| func.users(address).map(move |call| (symbol, call)))
-            .collect();
-        for (callee, call) in calls {
-            let (Some(keeps), Some(signature)) = (&kept[callee], &signatures[callee]) else {
-                continue;
-            };
-            let mut operands = retained(&func.operands(call)[1..], keeps);
-            operands.insert(0, func.operands(call)[0]);
-            func.replace_op(
-                call,
-                Op::Call(Box::new(Call { operands, signature: signature.clone(), nonnull: 0 })),
-            );
+        for (callee, address) in func.used_addresses().collect::<Vec<_>>() {
+            if let Some(trimmed) = &plans[callee] {
+                trim_calls(func, address, trimmed);
+            }
         }
-        if let (Some(keeps), Some(signature)) = (&kept[func.symbol()], &signatures[func.symbol()]) {
+        if let Some(Trimmed { keeps, signature }) = &plans[func.symbol()] {
             func.retain_params(keeps, signature.clone());
         }
+    }
+}
+
+fn trim_calls(func: &mut Function, callee: Value, trimmed: &Trimmed) {
+    for inst in func.users(callee).collect::<Vec<Inst>>() {
+        let operands = [vec![callee], retained(&func.operands(inst)[1..], &trimmed.keeps)].concat();
+        let call = Call { operands, signature: trimmed.signature.clone(), nonnull: 0 };
+        func.replace_op(inst, Op::Call(call.into()));
     }
 }
 

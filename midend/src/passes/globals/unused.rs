@@ -1,10 +1,10 @@
 //! Deletes the functions and variables that nothing visible from outside leads to.
 
 use cranelift_entity::EntitySet;
-use jib_ir::{Function, Module, Symbol, SymbolKind};
+use jib_ir::{Module, Symbol, SymbolKind};
 
 use crate::Runner;
-use crate::analysis::call_graph::{data_references, roots};
+use crate::analysis::call_graph::roots;
 use crate::passes::Pass;
 
 pub(crate) const PASS: Pass = Pass::module("globaldce", run);
@@ -13,10 +13,7 @@ fn run(module: &mut Module, runner: &mut Runner) {
     let mut live = EntitySet::new();
     let mut pending: Vec<Symbol> = roots(module).filter(|&root| live.insert(root)).collect();
     while let Some(symbol) = pending.pop() {
-        let in_code = module.body(symbol).into_iter().flat_map(Function::used_symbols);
-        pending.extend(
-            in_code.chain(data_references(module, symbol)).filter(|&used| live.insert(used)),
-        );
+        pending.extend(module.references(symbol).filter(|&used| live.insert(used)));
     }
     for symbol in module.symbols.keys().filter(|&symbol| !live.contains(symbol)) {
         if module.is_defined(symbol) {

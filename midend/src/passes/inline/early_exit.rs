@@ -14,7 +14,7 @@ use jib_ir::{Block, CopyMap, Edge, Function, Loc, Op, Value};
 use smallvec::SmallVec;
 
 use super::callee::takes_by_value;
-use super::stand_in::{add_slow_path, is_slot};
+use super::stand_in::add_slow_path;
 use crate::analysis::{Frequencies, cost};
 use crate::transform::weights_of;
 
@@ -68,13 +68,11 @@ fn copy_path(func: &Function, path: &[Edge], stand_in: &mut Function, slow: Bloc
                 (op, _) if op.is_terminator() => {
                     let next = stand_in.add_block();
                     let target = |edge: Edge| if edge == path[position] { next } else { slow };
-                    stand_in.set_terminator(
-                        copy,
-                        op,
-                        &func.edges(block).map(target).collect::<Vec<_>>(),
-                        loc,
-                    );
-                    weights_of(func, block).inspect(|weights| stand_in.set_weights(copy, weights));
+                    let targets: Vec<Block> = func.edges(block).map(target).collect();
+                    stand_in.set_terminator(copy, op, &targets, loc);
+                    if let Some(weights) = weights_of(func, block) {
+                        stand_in.set_weights(copy, &weights);
+                    }
                     copy = next;
                 }
                 (op, _) => {
@@ -129,7 +127,7 @@ fn survey(func: &Function, block: Block) -> Option<(u32, bool)> {
     let (mut size, mut writes) = (0, false);
     for inst in func.insts(block) {
         size += cost::size(func, inst);
-        let uses_slot = |&operand: &Value| is_slot(func, operand);
+        let uses_slot = |&operand: &Value| func.is_slot(operand);
         match func.op(inst) {
             Op::Phi(inputs) if inputs.len() > 64 => return None,
             op if size > MAX_SIZE || op.operands().iter().any(uses_slot) => return None,

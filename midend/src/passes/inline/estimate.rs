@@ -29,8 +29,8 @@ impl Known {
             _ if func.ty(value) != Type::PTR => Self::Nothing,
             _ => {
                 let address = Address::of(func, value);
-                let is_slot = matches!(func.as_op(address.base), Some(Op::Alloca { .. }));
-                if is_slot && address.terms.is_empty() { Self::Slot } else { Self::Nothing }
+                let is_fixed = func.is_slot(address.base) && address.terms.is_empty();
+                if is_fixed { Self::Slot } else { Self::Nothing }
             }
         }
     }
@@ -86,15 +86,18 @@ pub(super) fn estimate(
                 estimate.size += size;
                 estimate.saving += f64::from(saving) * frequency(block);
             }
-            let is_taken = |edge: &Edge| walk.taken[block].is_none_or(|index| index == edge.index);
-            reached.extend(body.edges(block).filter(is_taken).map(|edge| body.target(edge)));
+            let taken = body.edges(block).filter(|&edge| walk.may_take(edge));
+            reached.extend(taken.map(|edge| body.target(edge)));
         } else {
-            walk.taken[block] = Some(u32::MAX);
+            walk.taken[block] = Some(NO_EDGE);
         }
         walk.done.insert(block);
     }
     estimate
 }
+
+/// What a block that is never reached takes.
+const NO_EDGE: u32 = u32::MAX;
 
 struct Walk<'f> {
     body: &'f Function,
@@ -110,6 +113,10 @@ impl Walk<'_> {
             Some(_) => Known::of(self.body, value),
             None => self.known[value],
         }
+    }
+
+    fn may_take(&self, edge: Edge) -> bool {
+        self.taken[edge.from].is_none_or(|index| index == edge.index)
     }
 
     /// Records what is known about a result, and says whether the instruction goes.
@@ -161,13 +168,12 @@ impl Walk<'_> {
     }
 
     fn merge(&self, block: Block, inputs: &[Value]) -> Known {
-        let mut open = (self.body.preds(block).iter().zip(inputs))
-            .filter(|(edge, _)| self.taken[edge.from].is_none_or(|index| index == edge.index))
-            .map(
-                |(edge, &input)| {
-                    if self.done.contains(edge.from) { self.get(input) } else { Known::Nothing }
-                },
-            );
+        let on_edge = |(edge, &input): (&Edge, &Value)| match self.done.contains(edge.from) {
+            true => self.get(input),
+            false => Known::Nothing,
+        };
+        let edges = self.body.preds(block).iter().zip(inputs);
+        let mut open = edges.filter(|&(&edge, _)| self.may_take(edge)).map(on_edge);
         let first = open.next().unwrap_or_default();
         if first.bits().is_some() && open.all(|known| known == first) {
             first

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use jib_ir::{Attributes, Const, Function, Inst, Linkage, Module, Op, Type, Value};
+use jib_ir::{Attributes, Const, Function, Inst, Module, Op, Type, Value};
 
 use super::callee::{fits, has_loop, is_recursive, may_be_copied, recursive_calls};
 use super::estimate::{Known, estimate};
@@ -18,7 +18,17 @@ const MIN_SHARE: f64 = 0.04;
 /// For each parameter, the constant that a call passes.
 pub(crate) type Constants = Vec<Option<Const>>;
 
-/// The body that a call goes to, and the integers, null pointers and functions that it gets to use.
+/// Whether a constant may be passed in place of an equal value: an integer, null or a function.
+/// Other pointers that are equal may still belong to different objects.
+pub(crate) fn may_be_passed(module: &Module, ty: Type, constant: Const) -> bool {
+    match constant {
+        Const::Bits(bits) => ty.is_int() || ty == Type::PTR && bits.is_zero(),
+        Const::Symbol(symbol) => module.symbols[symbol].signature().is_some(),
+        Const::Poison => false,
+    }
+}
+
+/// The body that a call goes to, and the constants that it gets to use.
 pub(crate) fn passed_constants<'m>(
     func: &Function,
     module: &'m Module,
@@ -27,14 +37,8 @@ pub(crate) fn passed_constants<'m>(
     let Op::Call(call) = func.op(inst) else { return None };
     let body = module.body(func.direct_callee(inst)?).filter(|body| fits(call, body))?;
     let useful = |(&arg, param): (&Value, Value)| {
-        func.as_const(arg).filter(|constant| match *constant {
-            _ if body.use_count(param) == 0 => false,
-            Const::Symbol(symbol) => module.symbols[symbol].signature().is_some(),
-            Const::Bits(bits) => {
-                func.ty(arg).is_int() || func.ty(arg) == Type::PTR && bits.is_zero()
-            }
-            Const::Poison => false,
-        })
+        let is_used = body.use_count(param) > 0;
+        func.as_const(arg).filter(|&it| is_used && may_be_passed(module, func.ty(arg), it))
     };
     Some((body, call.args().iter().zip(body.params()).map(useful).collect()))
 }
@@ -51,7 +55,7 @@ impl<'f> Appraisal<'f> {
     pub(crate) fn of(func: &'f Function, module: &Module) -> Option<Self> {
         let data = &module.symbols[func.symbol()];
         if !may_be_copied(data)
-            || data.linkage == Linkage::AvailableExternally
+            || !data.is_final()
             || data.attributes.intersects(Attributes::COLD | Attributes::ALWAYS_INLINE)
             || func.inst_count() > 2 * MAX_SIZE as usize
             || cost::function_size(func) > MAX_SIZE

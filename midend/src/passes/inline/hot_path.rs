@@ -16,7 +16,7 @@ use jib_ir::{Block, Edge, Function, Inst, Op};
 use rustc_hash::FxHashMap;
 
 use super::callee::takes_by_value;
-use super::stand_in::{add_slow_path, is_slot};
+use super::stand_in::add_slow_path;
 use crate::analysis::{Frequencies, cost};
 
 /// The most that the lifted blocks may cost.
@@ -68,7 +68,7 @@ fn lift(
     let slow = add_slow_path(&mut stand_in, func);
     exits.into_iter().for_each(|exit| stand_in.redirect_edge(exit, slow, &[]));
     stand_in.remove_unreachable_blocks();
-    for slot in func.insts(func.entry()).filter(|&inst| is_slot(func, inst.value())) {
+    for slot in func.insts(func.entry()).filter(|&inst| func.is_slot(inst.value())) {
         stand_in.remove_inst(slot);
     }
     stand_in.compact();
@@ -88,7 +88,7 @@ fn exits(func: &Function, is_wanted: impl Fn(Block) -> bool) -> Option<Vec<Edge>
             None => {
                 size += cost::block_size(func, block);
                 let mut operands = func.insts(block).flat_map(|inst| func.operands(inst));
-                if size > MAX_SIZE || operands.any(|&operand| is_slot(func, operand)) {
+                if size > MAX_SIZE || operands.any(|&operand| func.is_slot(operand)) {
                     return None;
                 }
                 part.push(block);

@@ -137,8 +137,7 @@ impl Program {
         for (symbol, count) in module.functions().flat_map(references) {
             reference_counts[symbol] += count;
         }
-        let size = module.functions().map(Function::inst_count).sum();
-        Self { callees: SecondaryMap::new(), reference_counts, size }
+        Self { callees: SecondaryMap::new(), reference_counts, size: module.inst_count() }
     }
 
     fn update(&mut self, module: &mut Module, symbol: Symbol, outcome: Outcome) {

@@ -42,42 +42,49 @@ fn run(module: &mut Module, runner: &mut Runner) {
     if runner.options.optimize_size {
         return;
     }
-    let is_small_module =
-        module.functions().map(Function::inst_count).sum::<usize>() < SMALL_MODULE;
+    let is_small_module = module.inst_count() < SMALL_MODULE;
     let recursive: Vec<Symbol> = (module.functions())
         .filter(|func| is_recursive(func) && may_be_copied(&module.symbols[func.symbol()]))
         .map(Function::symbol)
         .collect();
     runner.edit_functions(module, &recursive, |func, cx| {
-        if func.entry_count.is_some() && !is_hot(func, cx) {
-            return;
-        }
-        let (measured, frequencies) = (Callee::measure(func), cx.frequencies(func));
-        let early_exit = match func.entry_count {
-            Some(_) => early_exit::extract_likely(func, &frequencies),
-            None => early_exit::extract(func),
-        };
-        let leaves =
-            || hot_path::extract_leaves(func, &frequencies).filter(|_| !measured.needs_frame);
-        let (stand_in, is_quick) = (early_exit.or_else(leaves), is_quick(func, cx, measured.size));
-        let growth = match func.entry_count {
-            Some(_) if is_quick => (2 * cx.threshold(GROWTH)).max(FIRST_LEVEL * measured.size),
-            Some(_) => 2 * cx.threshold(GROWTH),
-            None if is_small_module => cx.threshold(GROWTH),
-            None => cx.threshold(GROWTH) / 2,
-        };
-        if is_quick {
-            inline_levels(func, cx, &measured, growth);
-        }
-        if let Some(stand_in) = stand_in {
-            let mut calls = frequent_calls(func, cx);
-            calls.truncate((growth / cost::function_size(&stand_in)) as usize);
-            for (call, _) in calls {
-                splice_if_permitted(func, cx, call, &stand_in, true);
-            }
-            cx.run(func, AFTER_INLINING);
+        if func.entry_count.is_none() || is_hot(func, cx) {
+            expand(func, cx, is_small_module);
         }
     });
+}
+
+fn expand(func: &mut Function, cx: &mut PassContext, is_small_module: bool) {
+    let measured = Callee::measure(func);
+    let (stand_in, is_quick) = (stand_in(func, cx, &measured), is_quick(func, cx, measured.size));
+    let growth = match func.entry_count {
+        Some(_) if is_quick => (2 * cx.threshold(GROWTH)).max(FIRST_LEVEL * measured.size),
+        Some(_) => 2 * cx.threshold(GROWTH),
+        None if is_small_module => cx.threshold(GROWTH),
+        None => cx.threshold(GROWTH) / 2,
+    };
+    if is_quick {
+        inline_levels(func, cx, &measured, growth);
+    }
+    if let Some(stand_in) = stand_in {
+        let mut calls = frequent_calls(func, cx);
+        calls.truncate((growth / cost::function_size(&stand_in)) as usize);
+        for (call, _) in calls {
+            splice_if_permitted(func, cx, call, &stand_in, true);
+        }
+        cx.run(func, AFTER_INLINING);
+    }
+}
+
+/// What serves the leaves of the recursion: its early exit, or else all that makes no call.
+fn stand_in(func: &Function, cx: &PassContext, measured: &Callee) -> Option<Function> {
+    let frequencies = cx.frequencies(func);
+    let early_exit = match func.entry_count {
+        Some(_) => early_exit::extract_likely(func, &frequencies),
+        None => early_exit::extract(func),
+    };
+    let leaves = || hot_path::extract_leaves(func, &frequencies).filter(|_| !measured.needs_frame);
+    early_exit.or_else(leaves)
 }
 
 /// Whether the profile saw enough of a function's calls of itself. It is asked once, before the

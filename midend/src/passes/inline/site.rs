@@ -103,7 +103,7 @@ impl Site<'_> {
             return plain;
         }
         let known = |(position, &arg): (usize, &Value)| match Known::of(self.func, arg) {
-            Known::Nothing if position < 64 && call.nonnull >> position & 1 == 1 => Known::NotNull,
+            Known::Nothing if call.is_nonnull(position) => Known::NotNull,
             known => known,
         };
         let args: Vec<Known> = call.args().iter().enumerate().map(known).collect();

@@ -58,7 +58,7 @@ fn run(module: &mut Module, runner: &mut Runner) {
     if runner.options.optimize_size {
         return;
     }
-    let mut allowance = GROWTH + module.functions().map(Function::inst_count).sum::<usize>() / 20;
+    let mut allowance = GROWTH + module.inst_count() / 20;
     let mut groups: SecondaryMap<Symbol, Groups> = SecondaryMap::new();
     for symbol in bottom_up_waves(module).into_iter().flatten().rev() {
         let body = module.body(symbol).expect("the waves hold only bodies");

@@ -11,7 +11,7 @@ pub(super) fn splice(func: &mut Function, call: Inst, body: &Function) {
     let start = copies.block(body.entry());
     func.set_jump(head, start, &[], loc);
 
-    let is_slot = |&inst: &Inst| matches!(func.op(inst), Op::Alloca { .. });
+    let is_slot = |&inst: &Inst| func.is_slot(inst.value());
     for slot in func.insts(start).filter(is_slot).collect::<Vec<Inst>>() {
         func.move_before(slot, func.first_non_phi(func.entry()));
     }

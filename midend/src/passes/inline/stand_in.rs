@@ -2,7 +2,7 @@
 //! all else calls the function, which starts afresh. So a function that takes a record by value
 //! has none: the record would be copied twice.
 
-use jib_ir::{Block, Builder, Function, Loc, Op, Type, Value};
+use jib_ir::{Block, Builder, Function, Loc, Type, Value};
 
 /// Adds the block that returns what a call of `func` does.
 pub(super) fn add_slow_path(stand_in: &mut Function, func: &Function) -> Block {
@@ -13,8 +13,4 @@ pub(super) fn add_slow_path(stand_in: &mut Function, func: &Function) -> Block {
     let result = build.call(callee, func.signature().clone(), &params);
     build.ret((func.signature().result.ty != Type::Void).then_some(result));
     slow
-}
-
-pub(super) fn is_slot(func: &Function, value: Value) -> bool {
-    matches!(func.as_op(value), Some(Op::Alloca { .. }))
 }

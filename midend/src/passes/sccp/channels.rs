@@ -2,8 +2,7 @@
 
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap, entity_impl};
 use jib_ir::{
-    Attributes, Contract, Footprint, Function, Inst, Linkage, Module, Op, Passing, Symbol, Type,
-    Value,
+    Attributes, Contract, Footprint, Function, Inst, Module, Op, Passing, Symbol, Type, Value,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -108,7 +107,7 @@ impl Channels {
 
     fn add_result(&mut self, module: &Module, func: &Function) -> Option<Channel> {
         let (data, ty) = (&module.symbols[func.symbol()], func.signature().result.ty);
-        let is_final = matches!(data.linkage, Linkage::Internal | Linkage::External)
+        let is_final = data.is_final()
             && !data.attributes.intersects(Attributes::LIBRARY | Attributes::RETURNS_TWICE);
         let channel = (is_final && is_carried(ty))
             .then(|| self.add(func.symbol(), Part::Result, Estimate::nothing(ty)))?;

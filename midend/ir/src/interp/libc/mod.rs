@@ -1,5 +1,6 @@
 //! As much of the C library as examples and generated programs use.
 
+mod ctype;
 mod format;
 mod math;
 mod stdio;
@@ -51,8 +52,10 @@ impl Interpreter<'_> {
         data: &[Datum],
     ) -> Result<Data> {
         let name = self.module.symbols.name(callee);
-        let args = Arguments { name: name.trim_start_matches("__isoc99_"), signature, data };
-        for library in [Self::stdio, Self::string, Self::math, Self::stdlib] {
+        // glibc's headers redirect some functions to the version of one standard.
+        let plain_name = name.trim_prefix("__isoc99_").trim_prefix("__isoc23_");
+        let args = Arguments { name: plain_name, signature, data };
+        for library in [Self::stdio, Self::string, Self::ctype, Self::math, Self::stdlib] {
             if let Some(result) = library(self, &args)? {
                 return Ok(Data::from(&[word(result)]));
             }

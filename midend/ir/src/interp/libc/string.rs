@@ -1,26 +1,8 @@
-//! `string.h`, `ctype.h` in the C locale, and conversions from text.
+//! `string.h`, and conversions from text.
 
 use std::ffi::CString;
 
 use super::{Arguments, Interpreter, Kind, Result, Served, word};
-
-type Membership = fn(&u8) -> bool;
-
-/// The classes of `ctype.h`, in the order of glibc's bits.
-const CLASSES: [(&str, Membership); 12] = [
-    ("isupper", u8::is_ascii_uppercase),
-    ("islower", u8::is_ascii_lowercase),
-    ("isalpha", u8::is_ascii_alphabetic),
-    ("isdigit", u8::is_ascii_digit),
-    ("isxdigit", u8::is_ascii_hexdigit),
-    ("isspace", |&byte| matches!(byte, b' ' | b'\t'..=b'\r')),
-    ("isprint", |&byte| matches!(byte, b' '..=b'~')),
-    ("isgraph", u8::is_ascii_graphic),
-    ("isblank", |&byte| matches!(byte, b' ' | b'\t')),
-    ("iscntrl", u8::is_ascii_control),
-    ("ispunct", u8::is_ascii_punctuation),
-    ("isalnum", u8::is_ascii_alphanumeric),
-];
 
 impl Interpreter<'_> {
     pub(super) fn string(&mut self, args: &Arguments) -> Served {
@@ -61,15 +43,7 @@ impl Interpreter<'_> {
                     end.unwrap_or(string.len()) as u64
                 }
             }
-            "tolower" | "toupper" => match u8::try_from(args.get(0)?) {
-                Ok(byte) if args.name == "tolower" => byte.to_ascii_lowercase().into(),
-                Ok(byte) => byte.to_ascii_uppercase().into(),
-                Err(_) => args.get(0)?,
-            },
-            name => match CLASSES.iter().find(|(class, _)| *class == name) {
-                Some((_, contains)) => contains(&(args.get(0)? as u8)).into(),
-                None => return self.write_string(args),
-            },
+            _ => return self.write_string(args),
         }))
     }
 
@@ -92,7 +66,6 @@ impl Interpreter<'_> {
             "strdup" => {
                 return self.memory.allocate_string(&text(0, u64::MAX)?, Kind::Heap).map(Some);
             }
-            "__ctype_b_loc" => return self.static_object(args.name, Self::class_table).map(Some),
             _ => return self.convert(args),
         }
         args.get(0).map(Some)
@@ -101,17 +74,6 @@ impl Interpreter<'_> {
     pub(super) fn write_terminated(&mut self, address: u64, text: &[u8]) -> Result<()> {
         self.memory.write(address, text)?;
         self.memory.write(address + text.len() as u64, &[0])
-    }
-
-    /// A pointer to the entry for 0 in a table of class bits that starts at -128.
-    fn class_table(&mut self) -> Result<Vec<u8>> {
-        let entry = |code: i32| {
-            let classes =
-                CLASSES.iter().zip(0..).filter(|((_, contains), _)| contains(&(code as u8)));
-            classes.map(|(_, bit)| 1u16 << bit).sum::<u16>().to_be_bytes()
-        };
-        let table: Vec<u8> = (-128..256).flat_map(entry).collect();
-        Ok((self.memory.allocate_string(&table, Kind::Static)? + 256).to_le_bytes().into())
     }
 
     fn convert(&mut self, args: &Arguments) -> Served {

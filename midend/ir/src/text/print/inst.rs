@@ -180,9 +180,8 @@ impl BodyPrinter<'_, '_> {
             out.push_str("...)");
         }
         let args = call.args().iter().enumerate().map(|(index, &arg)| {
-            let how = signature.params.get(index).map(|param| param.passing).unwrap_or_default();
-            let nonnull =
-                if index < 64 && call.nonnull >> index & 1 != 0 { " nonnull" } else { "" };
+            let how = signature.params.get(index).map_or_default(|param| param.passing);
+            let nonnull = if call.is_nonnull(index) { " nonnull" } else { "" };
             fmt::from_fn(move |f| {
                 write!(f, "{}{}{nonnull} {}", func.ty(arg), passing(how), names.value(arg))
             })

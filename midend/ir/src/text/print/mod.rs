@@ -14,7 +14,7 @@ mod symbols;
 
 use std::fmt::{self, Display};
 
-use cranelift_entity::EntitySet;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
@@ -22,7 +22,7 @@ use body::BodyPrinter;
 pub use names::Names;
 
 use super::spelling::Spelled;
-use crate::{Arch, Function, Inst, Loc, Module, Symbol, SymbolKind};
+use crate::{Arch, FileId, Function, Inst, Loc, Module, Symbol, SymbolKind};
 
 /// How much is spelt out. Both styles can be [read](super::read) back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,18 +83,9 @@ impl Display for Module {
 
 fn needed_symbols(module: &Module) -> EntitySet<Symbol> {
     let mut needed = EntitySet::new();
-    for (symbol, data) in module.symbols.iter().filter(|&(symbol, _)| module.is_defined(symbol)) {
+    for symbol in module.symbols.keys().filter(|&symbol| module.is_defined(symbol)) {
         needed.insert(symbol);
-        match &data.kind {
-            SymbolKind::Function { .. } => {
-                needed.extend(module.body(symbol).into_iter().flat_map(Function::used_symbols));
-            }
-            SymbolKind::Variable(variable) => {
-                let relocations = variable.initializer.iter().flat_map(|init| &init.relocations);
-                needed.extend(relocations.map(|relocation| relocation.symbol));
-            }
-            SymbolKind::Alias(target) => needed.extend([*target]),
-        }
+        needed.extend(module.references(symbol));
     }
     needed.extend(module.constructors.iter().chain(&module.destructors).map(|s| s.function));
     needed
@@ -109,7 +100,7 @@ struct Printer<'m> {
     /// The numbered metadata nodes.
     nodes: IndexSet<String, FxBuildHasher>,
     /// The node of each file that has been mentioned.
-    file_nodes: cranelift_entity::SecondaryMap<crate::FileId, Option<usize>>,
+    file_nodes: SecondaryMap<FileId, Option<usize>>,
 }
 
 impl<'m> Printer<'m> {

@@ -239,10 +239,9 @@ impl<'s> BodyReader<'_, 's> {
             *is_used = true;
             self.func.set_phi_input(phi, edge, *value);
         }
-        match inputs.values().all(|&(_, is_used)| is_used) {
-            true => Ok(()),
-            false => Err(start.error("this phi has an input for a block that is no predecessor")),
-        }
+        let are_all_used = inputs.values().all(|&(_, is_used)| is_used);
+        are_all_used
+            .ok_or_else(|| start.error("this phi has an input for a block that is no predecessor"))
     }
 
     /// Makes a name, or else the next number, mean `value`, which may take the name for its own.

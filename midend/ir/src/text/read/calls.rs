@@ -97,7 +97,7 @@ impl<'s> BodyReader<'_, 's> {
         at.list(")", |at| {
             let (ty, attributes) = (self.reader.value_type(at)?, self.reader.value_attributes(at)?);
             if attributes.facts.contains(ParamFacts::NONNULL) {
-                nonnull |= 1u64.unbounded_shl(signature.params.len() as u32);
+                nonnull |= Call::nonnull_bit(signature.params.len());
             }
             signature.params.push(Param { ty, passing: attributes.passing });
             self.value(at, ty).map(|value| operands.push(value))

@@ -185,7 +185,7 @@ pub(super) fn aggregate<'s>(
     if is_packed {
         at.expect(">")?;
     }
-    if missing == 0 { Ok(()) } else { Err(miscounted()) }
+    (missing == 0).ok_or_else(miscounted)
 }
 
 fn store(at: Cursor, value: Literal, offset: u64, contents: &mut Initializer) -> Result<()> {

@@ -89,7 +89,7 @@ impl<'s> Cursor<'s> {
     }
 
     pub(super) fn expect(&mut self, text: &str) -> Result<()> {
-        if self.eat(text) { Ok(()) } else { Err(self.unexpected(&format!("`{text}`"))) }
+        self.eat(text).ok_or_else(|| self.unexpected(&format!("`{text}`")))
     }
 
     /// Passes a token of one kind, and gives its text.
@@ -191,7 +191,7 @@ fn unquote(text: &str) -> Cow<'_, str> {
     match text.split('"').nth(1) {
         None => text.into(),
         Some(inner) if !inner.contains('\\') => inner.into(),
-        Some(_) => String::from_utf8_lossy(&string_bytes(text)).into_owned().into(),
+        Some(_) => String::from_utf8_lossy_owned(string_bytes(text)).into(),
     }
 }
 

@@ -89,7 +89,7 @@ struct Item<'s> {
 
 impl Item<'_> {
     fn expect_end(&self, at: Cursor) -> Result<()> {
-        if at.offset == self.end { Ok(()) } else { Err(at.unexpected("the next definition")) }
+        (at.offset == self.end).ok_or_else(|| at.unexpected("the next definition"))
     }
 }
 
