@@ -86,7 +86,7 @@ pub fn compile(modules: &[&Module], options: &Options, emit: Emit) -> Result<Vec
         return Ok(functions.into_iter().flat_map(|code| code.listing.into_bytes()).collect());
     }
     let functions = code::compile_all(modules, &machine, emit)?;
-    elf::write(modules, functions, &machine, options)
+    elf::write(modules, &functions, &machine, options)
 }
 
 /// Whether a module's code needs a definition of `name` from elsewhere.

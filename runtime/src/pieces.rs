@@ -9,7 +9,7 @@ pub struct Piece {
     pub name: &'static str,
     /// Its text.
     pub source: &'static str,
-    /// The functions that compiled code may call.
+    /// An object that refers to one of these symbols needs this piece.
     pub provides: &'static [&'static str],
     /// Whether it runs so often that its variables belong in registers.
     pub is_busy: bool,

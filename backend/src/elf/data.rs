@@ -1,6 +1,6 @@
 //! Variables, and the tables of constructors and destructors.
 
-use jib_ir::{Arch, Initializer, Linkage, Structor, Symbol, Variable};
+use jib_ir::{Initializer, Linkage, Module, Structor, Symbol, Variable};
 use object::write::{SectionId, SymbolSection};
 use object::{SectionFlags, SectionKind, elf};
 
@@ -10,6 +10,12 @@ use crate::Error;
 /// The most bytes that one variable may take in the file. Code reaches data by signed 32-bit
 /// distances, so more could not be linked.
 const MAX_INITIALIZED_SIZE: u64 = 1 << 31;
+
+const INIT_ARRAY: (&str, elf::SectionType) = (".init_array", elf::SHT_INIT_ARRAY);
+const FINI_ARRAY: (&str, elf::SectionType) = (".fini_array", elf::SHT_FINI_ARRAY);
+/// The families of sections that the linker and the loader know by their type.
+const TYPED_SECTIONS: [(&str, elf::SectionType); 4] =
+    [INIT_ARRAY, FINI_ARRAY, (".preinit_array", elf::SHT_PREINIT_ARRAY), (".note", elf::SHT_NOTE)];
 
 impl Writer<'_> {
     /// Adds the variables that a module defines.
@@ -92,47 +98,33 @@ impl Writer<'_> {
             true if is_in(".tbss") => SectionKind::UninitializedTls,
             true => SectionKind::Tls,
             false if is_in(".bss") => SectionKind::UninitializedData,
-            false if is_in(".init_array") => {
-                return self.structor_section(name, elf::SHT_INIT_ARRAY);
-            }
-            false if is_in(".fini_array") => {
-                return self.structor_section(name, elf::SHT_FINI_ARRAY);
-            }
             false => SectionKind::ReadOnlyData,
         };
         let section = self.section(name, kind);
-        if !variable.thread_local && is_written(variable, initializer) {
-            self.make_writable(section);
+        let own_type = TYPED_SECTIONS.into_iter().find(|(family, _)| is_in(family));
+        if let SectionFlags::Elf { sh_type, sh_flags } = self.object.section_flags_mut(section) {
+            *sh_type = own_type.map_or(*sh_type, |(_, own_type)| own_type);
+            if is_written(variable, initializer) {
+                *sh_flags |= elf::SHF_WRITE;
+            }
         }
-        section
-    }
-
-    fn make_writable(&mut self, section: SectionId) {
-        if let SectionFlags::Elf { sh_flags, .. } = self.object.section_flags_mut(section) {
-            *sh_flags |= elf::SHF_WRITE;
-        }
-    }
-
-    fn structor_section(&mut self, name: &str, sh_type: elf::SectionType) -> SectionId {
-        let (section, sh_flags) =
-            (self.section(name, SectionKind::Data), elf::SHF_ALLOC | elf::SHF_WRITE);
-        self.object.section_mut(section).flags = SectionFlags::Elf { sh_type, sh_flags };
         section
     }
 
     /// Adds a module's constructors and destructors; the linker sorts them by their sections' names.
     pub(super) fn add_structors(&mut self, module: usize) {
-        let tables = [
-            (&self.modules[module].constructors, ".init_array", elf::SHT_INIT_ARRAY),
-            (&self.modules[module].destructors, ".fini_array", elf::SHT_FINI_ARRAY),
-        ];
-        for (structors, family, kind) in tables {
+        let Module { constructors, destructors, .. } = self.modules[module];
+        for (structors, (family, sh_type)) in
+            [(constructors, INIT_ARRAY), (destructors, FINI_ARRAY)]
+        {
             for &Structor { function, priority } in structors {
                 let name = match priority {
                     u16::MAX => family.into(),
                     _ => format!("{family}.{priority:05}"),
                 };
-                let section = self.structor_section(&name, kind);
+                let section = self.section(&name, SectionKind::Data);
+                let sh_flags = elf::SHF_ALLOC | elf::SHF_WRITE;
+                self.object.section_mut(section).flags = SectionFlags::Elf { sh_type, sh_flags };
                 let place = self.append(section, &[0; 8], 8);
                 self.add_pointer(place, module, function, 0);
             }
@@ -140,12 +132,8 @@ impl Writer<'_> {
     }
 
     fn add_pointer(&mut self, at: Place, module: usize, symbol: Symbol, addend: i64) {
-        let kind = match self.machine.arch {
-            Arch::X86_64 => elf::R_X86_64_64,
-            Arch::Aarch64 => elf::R_AARCH64_ABS64,
-        };
         let symbol = self.symbol(module, symbol);
-        self.relocate(at, kind, symbol, addend);
+        self.relocate(at, self.absolute_relocation(8), symbol, addend);
     }
 }
 

@@ -1,7 +1,7 @@
 //! The sections of debugging information, with their relocations.
 
 use gimli::write::{RelocationTarget, Sections};
-use jib_ir::{Arch, Symbol};
+use jib_ir::Symbol;
 use object::write::SymbolSection;
 use object::{SectionKind, elf};
 
@@ -34,12 +34,7 @@ impl Writer<'_> {
 
     fn relocate_debug_info(&mut self, start: Place, relocation: &gimli::write::Relocation) {
         let at = start.plus(relocation.offset as u64);
-        let kind = match (self.machine.arch, relocation.size) {
-            (Arch::X86_64, 4) => elf::R_X86_64_32,
-            (Arch::X86_64, _) => elf::R_X86_64_64,
-            (Arch::Aarch64, 4) => elf::R_AARCH64_ABS32,
-            (Arch::Aarch64, _) => elf::R_AARCH64_ABS64,
-        };
+        let kind = self.absolute_relocation(relocation.size);
         let symbol = match relocation.target {
             RelocationTarget::Symbol(index) => Symbol::from_u32(index as u32),
             RelocationTarget::Section(id) => {
@@ -52,9 +47,7 @@ impl Writer<'_> {
                 );
             }
         };
-        let is_thread_local = self.modules[0].symbols[symbol]
-            .variable()
-            .is_some_and(|variable| variable.thread_local);
+        let is_thread_local = self.modules[0].symbols.is_thread_local(symbol);
         let id = self.symbol(0, symbol);
         match *self.object.symbol(id) {
             _ if is_thread_local => {

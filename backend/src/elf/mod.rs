@@ -54,7 +54,7 @@ struct Writer<'a> {
 /// The bytes of the object file.
 pub(crate) fn write(
     modules: &[&Module],
-    functions: Vec<Code>,
+    functions: &[Code],
     machine: &Machine,
     options: &Options,
 ) -> Result<Vec<u8>, Error> {
@@ -74,7 +74,7 @@ pub(crate) fn write(
         globals: FxHashMap::default(),
         stubs: FxHashMap::default(),
     };
-    let places = writer.place_functions(&functions);
+    let places = writer.place_functions(functions);
     for (code, &place) in functions.iter().zip(&places) {
         writer.link_function(code, place);
     }
@@ -83,8 +83,8 @@ pub(crate) fn write(
         writer.add_aliases(module)?;
         writer.add_structors(module);
     }
-    writer.add_unwind_tables(&functions, &places)?;
-    writer.add_debug_info(&functions)?;
+    writer.add_unwind_tables(functions, &places)?;
+    writer.add_debug_info(functions)?;
     // Without this note the linker would make the stack executable.
     writer.section(".note.GNU-stack", SectionKind::Other);
     writer.object.write().map_err(|error| Error::Object(error.to_string()))
@@ -169,6 +169,16 @@ impl Writer<'_> {
         let padding = offset.wrapping_sub(end) % LINE;
         self.append(section, &[0; LINE as usize][..padding as usize], 1);
         self.append(section, bytes, 1)
+    }
+
+    /// The relocation that writes an address in so many bytes, four or eight.
+    fn absolute_relocation(&self, size: u8) -> elf::RelocationType {
+        match (self.machine.arch, size) {
+            (Arch::X86_64, 4) => elf::R_X86_64_32,
+            (Arch::X86_64, _) => elf::R_X86_64_64,
+            (Arch::Aarch64, 4) => elf::R_AARCH64_ABS32,
+            (Arch::Aarch64, _) => elf::R_AARCH64_ABS64,
+        }
     }
 
     fn relocate(&mut self, at: Place, r_type: elf::RelocationType, symbol: SymbolId, addend: i64) {
