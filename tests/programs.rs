@@ -31,7 +31,7 @@ fn main() {
     for (folder, shown_from) in [("tests/programs", "tests/programs"), ("examples", "")] {
         for path in files_under(&root().join(folder), "c") {
             let name = path.strip_prefix(root().join(shown_from)).unwrap().with_extension("");
-            let source = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
+            let source = String::from_utf8_lossy_owned(fs::read(&path).unwrap());
             for target in Target::ALL {
                 if directives(&source, "only").all(|only| only == target.name()) {
                     let test = Test { path: path.clone(), source: source.clone(), target };
@@ -169,7 +169,7 @@ impl Test {
         let beside = self.path.with_extension("out");
         let apart = beside.with_file_name("expected").join(beside.file_name().unwrap());
         match fs::read(beside).or_else(|_| fs::read(apart)) {
-            Ok(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+            Ok(bytes) => String::from_utf8_lossy_owned(bytes),
             Err(_) => directives(&self.source, "out").map(|line| format!("{line}\n")).collect(),
         }
     }

@@ -42,6 +42,9 @@ impl<'a> Job<'a> {
     /// Compiles and links all sources with one command, as a user would.
     pub fn make_program(&self) -> Result<()> {
         self.once("linked", || {
+            // Counts from an earlier run would be added to.
+            fs::remove_dir_all(&self.folder)?;
+            fs::create_dir_all(&self.folder)?;
             if self.build.profile == Profile::Use {
                 self.train()?;
             }
@@ -77,9 +80,6 @@ impl<'a> Job<'a> {
         let stamp = self.folder.join(step);
         if self.build.compiler != Compiler::Jibc && stamp.exists() {
             return Ok(());
-        }
-        if step == "linked" && self.folder.exists() {
-            fs::remove_dir_all(&self.folder)?;
         }
         fs::create_dir_all(&self.folder)?;
         take()?;

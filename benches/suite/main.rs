@@ -93,8 +93,8 @@ fn main() -> Result<()> {
     let run_time_names = run_time::COMPARISONS.iter().map(|comparison| comparison.name);
     let sections: Vec<&str> =
         run_time_names.chain(SECTIONS.iter().map(|(name, _)| *name)).chain(["run"]).collect();
-    let programs: Vec<&String> =
-        words.iter().filter(|word| !sections.contains(&&***word)).collect();
+    let programs: Vec<&str> =
+        words.iter().map(String::as_str).filter(|word| !sections.contains(word)).collect();
     let wants = |section: &str| has(section) || programs.len() == words.len();
 
     let mut workloads = Workload::all().map_err(anyhow::Error::msg)?;

@@ -47,10 +47,10 @@ pub fn tables(suite: &Suite) -> Result<Vec<Table>> {
             commands.push(vec![command]);
         }
         let samples = suite.timer.race(&mut commands, &bar)?;
-        for (sizes, pair) in sizes.windows(2).zip(samples.windows(2)) {
-            let [before, after] = [&pair[0], &pair[1]].map(|sample| suite.timer.seconds(sample));
-            let row = vec![after, after / before, pair[1].memory, pair[1].memory / pair[0].memory];
-            table.push(&format!("{shape}, {} to {}", sizes[0], sizes[1]), row);
+        for ([from, to], [small, large]) in sizes.array_windows().zip(samples.array_windows()) {
+            let [before, after] = [small, large].map(|sample| suite.timer.seconds(sample));
+            let row = vec![after, after / before, large.memory, large.memory / small.memory];
+            table.push(&format!("{shape}, {from} to {to}"), row);
         }
     }
     Ok(vec![table])

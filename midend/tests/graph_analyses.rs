@@ -1,14 +1,14 @@
 //! Dominators, cycles and frequencies of random graphs, against their definitions.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use fastrand::Rng;
 use jib_ir::{
     Block, Dominators, Edge, Function, Int, Linkage, Loc, Module, Op, Signature, SymbolData, Type,
 };
-use jib_midend::analysis::{Cycles, Frequencies, Probabilities, loop_headers};
+use jib_midend::analysis::{Cycles, Frequencies, loop_headers};
+use jib_midend::analyze;
 
 const GRAPHS: u64 = 1500;
 
@@ -166,8 +166,7 @@ fn each_block_runs_as_often_as_it_is_entered() {
                 &func.edges(block).map(|_| 1 << rng.u32(..12)).collect::<Vec<u64>>(),
             );
         }
-        let probabilities = Probabilities::new(func, module, &Cycles::new(func));
-        let frequencies = Frequencies::new(func, module, Rc::new(probabilities));
+        let frequencies = analyze::<Frequencies>(module, func);
         for block in func.blocks().skip(1) {
             let inflow: f64 = func.preds(block).iter().map(|&edge| frequencies.edge(edge)).sum();
             assert!((inflow / frequencies.block(block) - 1.0).abs() < 1e-9, "{block}");

@@ -134,14 +134,9 @@ fn measure(expected: &str, before: &Module, after: &Module) -> Result<String, Fa
         })
     };
     let is_reducible = |func: &Function| Cycles::new(func).are_all_reducible();
-    let verdict = |(func, call): (&Function, Inst)| match func
-        .operands(call)
-        .last()
-        .and_then(|&v| func.as_int(v))
-    {
-        Some(constant) if constant.is_zero() => "false",
-        Some(_) => "true",
-        None => "keep",
+    let verdict = |(func, call): (&Function, Inst)| {
+        let constant = func.operands(call).last().and_then(|&argument| func.as_int(argument));
+        constant.map_or("keep", |constant| if constant.is_zero() { "false" } else { "true" })
     };
     Ok(match expected.split_once('=').unwrap_or((expected, "")) {
         ("condbr<", most) => {

@@ -60,10 +60,7 @@ pub fn compare<T: PartialEq + std::fmt::Debug>(
     actual: &T,
     expected: &T,
 ) -> Result<(), String> {
-    match actual == expected {
-        true => Ok(()),
-        false => Err(format!(
-            "{who} disagrees on {args:?}\n  expected {expected:?}\n  got      {actual:?}"
-        )),
-    }
+    (actual == expected).ok_or_else(|| {
+        format!("{who} disagrees on {args:?}\n  expected {expected:?}\n  got      {actual:?}")
+    })
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::behaviour::{Behaviour, interpret};
 use crate::case::{Build, Case, Failure, Kind};
-use crate::support::{Run, tool};
+use crate::support::{Run, find_tool, tool};
 
 /// No generated program has this many rewrites.
 const MANY_REWRITES: u64 = 1 << 20;
@@ -51,13 +51,14 @@ fn first_wrong_rewrite(case: &Case, build: Build, args: &[String]) -> Option<Str
         let middle = right.midpoint(wrong);
         *(if is_right(middle) { &mut right } else { &mut wrong }) = middle;
     }
-    let messages = case
-        .build_with_messages(build, &flag(wrong))
-        .map_or(String::new(), |(_, messages)| messages);
+    let messages =
+        case.build_with_messages(build, &flag(wrong)).map_or_default(|(_, messages)| messages);
     Some(format!("it goes wrong with --rewrite-limit={wrong}: {}", messages.trim()))
 }
 
 fn reduce(case: &Case, build: Build, args: &[String], folder: &Path) -> Result<(), String> {
+    // No test needs it, so `tests/run` does not install it. The report must not be lost for that.
+    let reducer = find_tool("cvise").ok_or("it is not installed")?;
     let (this, seed) = (std::env::current_exe().unwrap(), case.seed.to_string());
     let words = [this.to_str().unwrap(), "judge", case.kind.name(), &seed, "small.c", build.name];
     let command =
@@ -67,10 +68,7 @@ fn reduce(case: &Case, build: Build, args: &[String], folder: &Path) -> Result<(
     std::fs::set_permissions(&script, std::fs::Permissions::from_mode(0o755)).unwrap();
     std::fs::copy(case.source(), folder.join("small.c")).unwrap();
     let mut cvise = tool("timeout");
-    cvise
-        .arg(CVISE_SECONDS)
-        .arg(tool("cvise").get_program())
-        .args(["--tidy", "--n", "1", "./fails", "small.c"]);
+    cvise.arg(CVISE_SECONDS).arg(reducer).args(["--tidy", "--n", "1", "./fails", "small.c"]);
     cvise.current_dir(folder).outcome().map(drop)
 }
 

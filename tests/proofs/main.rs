@@ -252,7 +252,10 @@ fn each_fold_has_a_reproducer_that_stands_alone_and_is_true() {
     let mut runner = Runner::new(&options);
     runner.run(&mut module, &parse_passes("constraint-elimination").unwrap());
     let reproducers = runner.log.reproducer_module(&module);
-    let is_true = |func: &&Function| matches!(*func.op(func.terminator(func.entry())), Op::Return(Some(result)) if func.as_int(result).is_some_and(|bit| !bit.is_zero()));
+    let is_true = |func: &&Function| match *func.op(func.terminator(func.entry())) {
+        Op::Return(Some(result)) => func.as_int(result).is_some_and(|bit| !bit.is_zero()),
+        _ => false,
+    };
     let folded_again = run(&run_llvm(&reproducers), "constraint-elimination");
     let (all, again) =
         (reproducers.functions().count(), folded_again.functions().filter(is_true).count());

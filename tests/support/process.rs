@@ -11,8 +11,6 @@ use wait_timeout::ChildExt;
 /// Only a hang takes this long, even under emulation on a busy machine.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 
-const SIGABRT: i32 = 6;
-
 /// How a command ended, and what it printed.
 #[derive(Debug)]
 pub struct Outcome {
@@ -24,7 +22,7 @@ pub struct Outcome {
 impl Outcome {
     /// Whether the program ended as one does after a failed check.
     pub fn aborted(&self) -> bool {
-        self.status.signal() == Some(SIGABRT)
+        self.status.signal() == Some(libc::SIGABRT)
     }
 }
 
@@ -72,5 +70,5 @@ impl Run for Command {
 fn text_of(mut file: File) -> String {
     let mut bytes = Vec::new();
     file.rewind().and_then(|()| file.read_to_end(&mut bytes)).unwrap();
-    String::from_utf8_lossy(&bytes).into_owned()
+    String::from_utf8_lossy_owned(bytes)
 }

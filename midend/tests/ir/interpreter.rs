@@ -1,5 +1,7 @@
 //! The interpreter judges every pass, so it must notice what has no meaning.
 
+use std::assert_matches;
+
 use jib_ir::Int;
 use jib_ir::interp::{self, Agreement, Interpreter, Stop, Trial};
 
@@ -51,7 +53,7 @@ fn undefined_behaviour_stops_the_run() {
         "unreachable",
     ];
     for body in bodies {
-        assert!(matches!(run(body, 0), Err(Stop::Undefined(_))), "{body}");
+        assert_matches!(run(body, 0), Err(Stop::Undefined(_)), "{body}");
     }
     assert_eq!(run("br label %a\na:\nbr label %a", 0), Err(Stop::OutOfSteps));
 }

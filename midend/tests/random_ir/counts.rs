@@ -2,12 +2,11 @@
 //! each call runs, summed over its copies.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use jib_ir::interp::Interpreter;
 use jib_ir::{BinOp, Builder, Function, Int, Loc, Module, Op, Symbol, Type};
-use jib_midend::analysis::{Cycles, Frequencies, Probabilities};
-use jib_midend::{Options, Runner, parse_passes};
+use jib_midend::analysis::Frequencies;
+use jib_midend::{Options, Runner, analyze, parse_passes};
 
 use crate::generate;
 
@@ -96,8 +95,7 @@ fn error_after(module: &Module, pass: &str) -> f64 {
 fn predicted_calls(module: &Module) -> BTreeMap<Loc, f64> {
     let mut counts = BTreeMap::new();
     for func in module.functions() {
-        let probabilities = Probabilities::new(func, module, &Cycles::new(func));
-        let frequencies = Frequencies::new(func, module, Rc::new(probabilities));
+        let frequencies = analyze::<Frequencies>(module, func);
         for call in func.all_insts().filter(|&inst| matches!(func.op(inst), Op::Call(_))) {
             let count =
                 frequencies.block(func.block_of(call)) * func.entry_count.unwrap_or(0) as f64;

@@ -142,7 +142,7 @@ fn is_unchanged(before: &Module, after: &Module) -> bool {
 impl Failure {
     /// The number of instructions in the input.
     pub fn size(&self) -> usize {
-        self.input.module.functions().map(Function::inst_count).sum()
+        self.input.module.inst_count()
     }
 
     /// Says what is wrong, blames a rewrite, and writes the input to a file.
@@ -152,7 +152,7 @@ impl Failure {
         let limit = limits.partition_point(|&limit| attempt(Some(limit)).0.is_ok()) as u64;
         let (outcome, rewrite) = attempt(Some(limit));
         let error = outcome.err().unwrap_or_else(|| "it fails only without a rewrite limit".into());
-        let rewrite = rewrite.map_or(String::new(), |remark| {
+        let rewrite = rewrite.map_or_default(|remark| {
             format!(
                 " ({}: {} at {}:{})",
                 remark.pass,

@@ -190,10 +190,10 @@ impl Writer<'_> {
         let mut arms: Vec<Label> = (0..self.rng.usize(1..6)).map(|_| self.new_label()).collect();
         arms.push(join);
         self.switch_on(value, &arms);
-        for pair in arms.windows(2) {
-            self.enter(pair[0]);
+        for &[arm, next_arm] in arms.array_windows() {
+            self.enter(arm);
             self.statements(depth);
-            let next = if self.chance(20) { pair[1] } else { join };
+            let next = if self.chance(20) { next_arm } else { join };
             self.jump(next);
         }
         self.enter(join);
