@@ -6,9 +6,11 @@ mod arithmetic;
 mod checks;
 mod counts;
 mod lanes;
+mod loads;
 mod masks;
 mod memory;
 mod state;
+mod stores;
 
 use jib_ir::{BinOp, Block, Builder, Edge, Flags, Function, Inst, IntPred, Op, Type, Value};
 use rustc_hash::FxHashMap;
