@@ -53,9 +53,11 @@ pub fn lower(mut unit: Unit, names: &Names, sources: &SourceMap, options: &Optio
     let symbols = &module.symbols;
     let context =
         Context { unit: &unit, names, options, positions, symbols, ir_symbols, side_stack };
-    for (symbol, body) in &bodies {
-        let is_strict = unit.symbols[*symbol].attributes.contains(Attributes::DEMANDS_NO_CHECKS);
-        if options.keeps_wording || is_strict {
+    // Any function may be inlined into one that demands no checks.
+    let is_strict =
+        |symbol| unit.symbols[symbol].attributes.contains(Attributes::DEMANDS_NO_CHECKS);
+    if options.keeps_wording || bodies.iter().any(|&(symbol, _)| is_strict(symbol)) {
+        for (_, body) in &bodies {
             wording::collect(&context, body, &mut module.wordings);
         }
     }
