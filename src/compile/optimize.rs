@@ -45,7 +45,7 @@ impl Build<'_> {
             });
         }
         let lines = source_lines(origins);
-        for finding in jib_midend::unwanted_checks(module) {
+        for finding in jib_midend::unwanted_checks(module, &log) {
             let remark = Remark::new(module, &lines, &finding);
             point_at(module, finding.loc, origins, messages, |span| unwanted_check(remark, span));
         }

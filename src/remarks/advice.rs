@@ -15,7 +15,7 @@ pub(super) fn blame(module: &Module, cause: Cause, terms: &Terms) -> String {
         Origin::Call(Some(callee)) => format!("the result of '{}'", source_name(module, callee)),
         Origin::Call(None) => "the result of this call".into(),
         Origin::Memory => "a value read from memory".into(),
-        Origin::Feedback | Origin::RunningSum => {
+        Origin::Feedback | Origin::NarrowSum => {
             "a result that the loop carries from one round to the next".into()
         }
     };
@@ -25,12 +25,17 @@ pub(super) fn blame(module: &Module, cause: Cause, terms: &Terms) -> String {
 /// The change that is likeliest to remove the check.
 pub(super) fn remedy(finding: &Finding, terms: &Terms) -> Option<String> {
     let Event::CheckKept(kind) = finding.event else { return None };
-    let (cause, origin) = (finding.cause, finding.cause.map(|cause| cause.origin));
+    let (cause, reason) = (finding.cause, &finding.explanation.reason);
+    // No test ahead of a loop can speak of `i + k`, though the parameter `k` is to blame.
+    let origin = cause.map(|cause| match cause.origin {
+        Origin::Parameter if !cause.is_fixed => Origin::Loop,
+        origin => origin,
+    });
     let limit = terms.operand(1).parse::<u64>().ok();
     let mask = limit.filter(|limit| limit.is_power_of_two()).map(|limit| limit - 1);
     Some(match kind {
         CheckKind::Index { .. } | CheckKind::EndIndex { .. } => {
-            let lacks_only_floor = finding.explanation.reason.ends_with("$1 >= 0");
+            let lacks_only_floor = reason.ends_with("$1 >= 0");
             match terms.dividend(0).filter(|_| lacks_only_floor) {
                 Some(dividend) => {
                     format!("'%' keeps the sign of '{dividend}', so give that an unsigned type")
@@ -45,6 +50,10 @@ pub(super) fn remedy(finding: &Finding, terms: &Terms) -> Option<String> {
         CheckKind::Div | CheckKind::Rem => test_or_promise("$2 > 0", origin, terms),
         CheckKind::PromotedMul => {
             "narrow unsigned values multiply as 'int': cast one to 'unsigned'".into()
+        }
+        // Such as `n - 1`, which is a bound for later proofs only while it is not widened.
+        CheckKind::Sub if origin == Some(Origin::Parameter) && reason.contains(" >= ") => {
+            test_or_promise("$1 >= 0", origin, terms)
         }
         CheckKind::Add | CheckKind::Sub | CheckKind::Neg | CheckKind::Mul => {
             for_overflow(cause, terms)
@@ -69,20 +78,18 @@ fn for_index(kind: CheckKind, origin: Option<Origin>, mask: Option<u64>, terms: 
     }
 }
 
-/// A wider type only postpones the overflow of a value that feeds itself, unless that is a sum
-/// of no more terms than the narrow type can count.
+/// A wider type only postpones the overflow of a value that feeds itself, unless that is a narrow sum.
 fn for_overflow(cause: Option<Cause>, terms: &Terms) -> String {
     match cause {
-        Some(Cause { origin: Origin::RunningSum, width: ..64, operand, .. }) => format!(
-            "make '{}' a 'long', which has room if an 'int' counts the rounds, \
-             or 'unsigned' if it may wrap",
-            terms.value(operand)
+        Some(Cause { origin: Origin::NarrowSum, operand, is_direct, .. }) => format!(
+            "make {} a 'long', which has room for every round, or 'unsigned' if it may wrap",
+            if is_direct { format!("'{}'", terms.value(operand)) } else { "the sum".into() }
         ),
         Some(_) if terms.is_update() => format!(
             "if '{}' is never negative, or may wrap, give it an unsigned type",
             terms.value(0)
         ),
-        Some(Cause { origin: Origin::Feedback | Origin::RunningSum, .. }) => {
+        Some(Cause { origin: Origin::Feedback, .. }) => {
             "the value can outgrow any type: bound it by a test in each round, \
              or give it an unsigned type if it may wrap"
                 .into()

@@ -72,9 +72,9 @@ impl<'a> Remark<'a> {
     pub fn new(module: &'a Module, lines: &SourceLines, finding: &Finding) -> Self {
         let terms = Terms::of(module, finding);
         let (kind, subject, outcome) = headline(finding.event, &terms);
-        let reason = terms.fill(&finding.explanation.reason);
+        let reason = terms.fill_fact(&finding.explanation.reason);
         let facts = finding.explanation.facts.iter();
-        let facts = facts.map(|(loc, text)| (*loc, format!("from {}", terms.fill(text))));
+        let facts = facts.map(|(loc, text)| (*loc, format!("from {}", terms.fill_fact(text))));
         let cause = finding.cause.map(|cause| (cause.loc, advice::blame(module, cause, &terms)));
         let note = |(loc, text): (Loc, String)| {
             let place = Place::new(module, loc);

@@ -69,10 +69,15 @@ impl Terms {
 
     /// `template` with the operands in place of `$1` and `$2`.
     pub(super) fn fill(&self, template: &str) -> String {
+        substitute(template, self.operands.each_ref().map(|operand| grouped(operand, template)))
+    }
+
+    /// The same for a statement about the operands' [values](Self::value).
+    pub(super) fn fill_fact(&self, template: &str) -> String {
         if self.operands[0].is_empty() {
             return template.into();
         }
-        substitute(template, self.operands.each_ref().map(|operand| grouped(operand, template)))
+        substitute(template, [0, 1].map(|index| grouped(self.value(index), template)))
     }
 
     /// The same for a condition to add, which must not repeat the effects of an operand.

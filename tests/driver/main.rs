@@ -1,5 +1,6 @@
 //! The `jibc` command as users and their build systems call it.
 
+mod advice;
 mod barriers;
 mod browser;
 mod build_systems;

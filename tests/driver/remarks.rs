@@ -1,4 +1,4 @@
-//! `--remarks`, and the attribute that demands a function without checks.
+//! `--remarks`: the verdicts, their notes and the filters.
 
 use serde_json::Value;
 
@@ -8,7 +8,7 @@ use crate::support::root;
 const SAMPLE: &str = include_str!("samples/remarks.c");
 
 /// The remarks of a command.
-fn remarks(folder: &Folder, flags: &str) -> Vec<Value> {
+pub fn remarks(folder: &Folder, flags: &str) -> Vec<Value> {
     let lines = folder.run(&format!("jibc -O2 -w -c --remarks=json {flags} 2>&1"));
     lines.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
 }
@@ -131,103 +131,10 @@ fn every_check_of_the_source_gets_one_verdict() {
     assert_eq!(verdicts.len(), written.matches("call void @jib.check.").count());
 }
 
-/// The text between the quotes that follow `lead`.
-fn quoted_after<'a>(help: &'a Value, lead: &str) -> &'a str {
-    let help = help.as_str().unwrap();
-    help.split_once(&format!("{lead} '")).expect(help).1.split('\'').next().unwrap()
-}
-
-#[test]
-fn pasting_the_advice_removes_the_check() {
-    let prelude = "int a[100], b[64]; struct s { int n; int v[] __attribute__((counted_by(n))); };";
-    // The body, the words before the code in the advice, and the body with that code at `@`.
-    let cases = [
-        ("return a[i ^ 1];", "test", "if (!(@)) return 0; return a[i ^ 1];"),
-        ("return a[*p];", "promise it:", "@; return a[*p];"),
-        ("return b[*p];", "mask it:", "return b[@];"),
-        ("return s->v[*p];", "promise it:", "@; return s->v[*p];"),
-        ("return 1u << (i ^ *p);", "nothing:", "return 1u << (@);"),
-        ("return 1000 / *p;", "promise it:", "@; return 1000 / *p;"),
-    ];
-    let kept = |body: &str| {
-        let source = format!("{prelude}\nint f(int i, int *p, struct s *s) {{ {body} }}");
-        remarks(&Folder::with(&[("t.c", &source)]), "t.c --remarks-kind=check-kept")
-    };
-    for (body, lead, mended) in cases {
-        let before = kept(body);
-        assert_eq!(before.len(), 1, "{before:?}");
-        let mended = mended.replace('@', quoted_after(&before[0]["help"], lead));
-        assert_eq!(kept(&mended), [] as [Value; 0], "{mended}");
-    }
-}
-
-#[test]
-fn the_advice_for_everyday_loops_works() {
-    // A body, what the advice on each of its checks says, and bodies that follow that advice.
-    let cases: [(&str, &str, &[&str]); 5] = [
-        (
-            "int h = 0; while (*s) h = h * 31 + *s++; return h;",
-            "can outgrow any type",
-            &[
-                "unsigned h = 0; while (*s) h = h * 31 + *s++; return h;",
-                "int h = 0; while (*s && h > -9999 && h < 9999) h = h * 31 + *s++; return h;",
-            ],
-        ),
-        (
-            "int sum = 0; for (int i = 0; i < n; i++) sum += next(); return sum;",
-            "make 'sum' a 'long'",
-            &["long sum = 0; for (int i = 0; i < n; i++) sum += next(); return sum;"],
-        ),
-        (
-            "int x = 1; while (next()) x = x * n % 1009; return x;",
-            "compute in 'long'",
-            &["int x = 1; while (next()) x = (long)x * n % 1009; return x;"],
-        ),
-        (
-            "while (n = next()) a[n % 100] = 1; return 0;",
-            "'%' keeps the sign of 'n'",
-            &["for (unsigned n; n = next();) a[n % 100] = 1; return 0;"],
-        ),
-        (
-            "unsigned top = 0; while (next()) if (next()) b[top++] = 1; else top--; return 0;",
-            "mask it: 'top++ & 63'",
-            &[
-                "unsigned top = 0; while (next()) if (next()) b[top++ & 63] = 1; else top--; return 0;",
-            ],
-        ),
-    ];
-    let kept = |body: &str| {
-        let source = format!("int a[100], b[64], next(void); int f(int n, char *s) {{ {body} }}");
-        remarks(&Folder::with(&[("t.c", &source)]), "t.c --remarks-kind=check-kept")
-    };
-    for (body, advice, mended) in cases {
-        let before = kept(body);
-        let advises = |remark: &Value| remark["help"].as_str().unwrap().contains(advice);
-        assert!(!before.is_empty() && before.iter().all(advises), "{before:#?}");
-        mended.iter().for_each(|body| assert_eq!(kept(body), [] as [Value; 0], "{body}"));
-    }
-}
-
 #[test]
 fn a_filter_is_enough_and_a_misspelt_function_is_named() {
     let folder = Folder::with(&[("t.c", "int a[3]; int main(int n, char **v) { return a[n]; }")]);
     assert!(folder.run("jibc -O2 --remarks-top=1 t.c 2>&1").contains("'a[n]' kept"));
     let said = folder.run("jibc -O2 --remarks-function=main,mian t.c 2>&1");
     assert!(said.contains("no function 'mian'") && !said.contains("no function 'main'"), "{said}");
-}
-
-#[test]
-fn a_function_can_demand_that_no_check_remains() {
-    let source = |guard: &str| {
-        format!(
-            "int a[8];
-             __attribute__((checks_proved)) static int get(int i) {{ {guard} return a[i]; }}
-             int other(int i) {{ return get(i) + 1; }}"
-        )
-    };
-    let folder = Folder::with(&[("bad.c", &source("")), ("good.c", &source("i &= 7;"))]);
-    let error = "'get' must be free of checks, but the bounds check in 'a[i]' remains";
-    folder.refuses("jibc -O2 -c bad.c", error);
-    folder.refuses("jibc -O2 -shared bad.c", "test 'i >= 0 && i < 8'");
-    folder.run("jibc -O2 -c good.c; jibc -O0 -c bad.c");
 }

@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 
-use jib_ir::{BinOp, CheckKind, CheckTest, Def, Function, Inst, Loc, Op, Symbol, Value};
+use jib_ir::{BinOp, CheckTest, Def, Function, Inst, Loc, Op, Symbol, Value};
 
+use super::growth;
 use crate::analysis::Cycles;
 
 /// How many values are searched behind each operand.
-const MAX_VALUES: usize = 24;
+pub(super) const MAX_VALUES: usize = 24;
 
 /// Why the value of an operand is open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +17,8 @@ pub struct Cause {
     pub operand: usize,
     /// Whether the operand is the value itself, rather than computed from it.
     pub is_direct: bool,
+    /// Whether no variable of a loop goes into the operand.
+    pub is_fixed: bool,
     /// The width of the operands, in bits.
     pub width: u32,
     /// Where the value comes from.
@@ -39,8 +42,8 @@ pub enum Origin {
     Memory,
     /// A variable that the checked operation helps to compute from its value in the round before.
     Feedback,
-    /// Such a variable that the checked operation only adds to or subtracts from.
-    RunningSum,
+    /// Such a variable that is only added to, and seldom enough for 64 bits to hold it.
+    NarrowSum,
 }
 
 /// The likeliest cause. Of a bounds check, the length is blamed only if the index is innocent.
@@ -48,11 +51,12 @@ pub(super) fn find(func: &Function, cycles: &Cycles, check: Inst, start: Loc) ->
     let &Op::Check(kind, operands) = func.op(check) else { return None };
     let of = |operand: usize| {
         let value = underlying(func, cycles, operands[operand]);
-        let (origin, source) = feedback(func, cycles, kind, operands, value)
-            .or_else(|| sources(func, cycles, value).into_iter().max_by_key(|source| source.0))?;
+        let mut sources = sources(func, cycles, value);
+        sources.extend(growth::feedback(func, cycles, check, value).map(|v| (Origin::Feedback, v)));
+        let &(origin, source) = sources.iter().max_by_key(|source| source.0)?;
         let loc = match origin {
             Origin::Parameter => start,
-            Origin::Counter | Origin::Loop | Origin::Feedback | Origin::RunningSum => {
+            Origin::Counter | Origin::Loop | Origin::Feedback | Origin::NarrowSum => {
                 change_of(func, cycles, source)
             }
             Origin::Call(_) | Origin::Memory => func.loc(func.as_inst(source)?),
@@ -60,6 +64,7 @@ pub(super) fn find(func: &Function, cycles: &Cycles, check: Inst, start: Loc) ->
         Some(Cause {
             operand,
             is_direct: source == value,
+            is_fixed: sources.iter().all(|&(_, source)| cycles.carrier(func, source).is_none()),
             width: func.ty(operands[0]).bits(),
             origin,
             loc,
@@ -91,46 +96,7 @@ fn underlying(func: &Function, cycles: &Cycles, value: Value) -> Value {
     fresh.next().filter(|first| is_load(first) && fresh.all(|v| is_load(&v))).unwrap_or(value)
 }
 
-/// The variable behind `value` that a loop carries round through the checked operation, with
-/// nothing on the way to keep it small.
-fn feedback(
-    func: &Function,
-    cycles: &Cycles,
-    kind: CheckKind,
-    [a, b]: [Value; 2],
-    value: Value,
-) -> Option<(Origin, Value)> {
-    let CheckTest::Fits(op) = kind.test() else { return None };
-    let is_guarded = |input: &Value| {
-        matches!(func.as_op(*input), Some(&Op::Binary(other, args))
-            if other == op.wrapping() && (args == [a, b] || args == [b, a]))
-    };
-    let carried = terms(func, cycles, &[value]).into_iter();
-    carried.filter(|&term| cycles.carrier(func, term).is_some()).find_map(|variable| {
-        let next = terms(func, cycles, func.as_op(variable)?.operands());
-        let only_adds = variable == value && a != b && op.wrapping() != BinOp::Mul;
-        let origin = if only_adds { Origin::RunningSum } else { Origin::Feedback };
-        next.iter().any(is_guarded).then_some((origin, variable))
-    })
-}
-
-/// These values, and those of the same round that they grow from without bound.
-fn terms(func: &Function, cycles: &Cycles, values: &[Value]) -> Vec<Value> {
-    let mut seen: Vec<Value> = values.iter().copied().take(MAX_VALUES).collect();
-    for next in 0..MAX_VALUES {
-        let Some(&value) = seen.get(next) else { break };
-        let inputs = match func.as_op(value) {
-            Some(Op::Binary(BinOp::Add | BinOp::Sub | BinOp::Mul | BinOp::Shl, args)) => &args[..],
-            Some(Op::Select([_, arms @ ..])) => arms,
-            Some(Op::Phi(inputs)) if cycles.carrier(func, value).is_none() => inputs,
-            _ => continue,
-        };
-        extend_once(&mut seen, inputs.iter().copied());
-    }
-    seen
-}
-
-fn extend_once(seen: &mut Vec<Value>, values: impl Iterator<Item = Value>) {
+pub(super) fn extend_once(seen: &mut Vec<Value>, values: impl Iterator<Item = Value>) {
     for value in values.take(MAX_VALUES) {
         if !seen.contains(&value) {
             seen.push(value);
@@ -138,7 +104,7 @@ fn extend_once(seen: &mut Vec<Value>, values: impl Iterator<Item = Value>) {
     }
 }
 
-fn is_counter(func: &Function, cycles: &Cycles, value: Value) -> bool {
+pub(super) fn is_counter(func: &Function, cycles: &Cycles, value: Value) -> bool {
     let (Some(cycle), Some(phi)) = (cycles.carrier(func, value), func.as_op(value)) else {
         return false;
     };
@@ -150,7 +116,7 @@ fn is_counter(func: &Function, cycles: &Cycles, value: Value) -> bool {
 }
 
 /// A place where the loop that carries `value` gives it a new one.
-fn change_of(func: &Function, cycles: &Cycles, value: Value) -> Loc {
+pub(super) fn change_of(func: &Function, cycles: &Cycles, value: Value) -> Loc {
     let Some(cycle) = cycles.carrier(func, value) else { return Loc::default() };
     let mut queue = VecDeque::from([value]);
     for _ in 0..MAX_VALUES {

@@ -7,6 +7,7 @@
 mod cause;
 mod demands;
 mod failures;
+mod growth;
 pub(crate) mod survey;
 
 use indexmap::IndexMap;
@@ -52,6 +53,8 @@ struct Fate<'a> {
     home: Option<Symbol>,
     /// How often it runs as written.
     written_heat: f64,
+    /// The cause that the code shows only as written.
+    written_cause: Option<Cause>,
     remarks: Vec<&'a Remark>,
     copies: Vec<(&'a Survey, &'a CheckSite)>,
 }
@@ -75,6 +78,7 @@ impl Log {
             let fate = checks.entry((written_at(site.loc), site.kind)).or_default();
             fate.home = Some(survey.function);
             fate.written_heat += site.heat;
+            fate.written_cause = site.cause;
         }
         for (survey, site) in sites(&self.last_survey) {
             let fate = checks.entry((written_at(site.loc), site.kind)).or_default();
@@ -160,7 +164,7 @@ impl Fate<'_> {
             None => Finding {
                 event: Event::CheckKept(kind),
                 explanation: hottest.obstacle.clone(),
-                cause: hottest.cause,
+                cause: self.written_cause.or(hottest.cause),
                 heat,
                 ..finding
             },

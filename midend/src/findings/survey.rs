@@ -1,5 +1,6 @@
 //! A stock-take of a function: its checks, and how often each line runs.
 
+use std::cell::LazyCell;
 use std::sync::atomic::AtomicU64;
 
 use cranelift_entity::SecondaryMap;
@@ -7,7 +8,7 @@ use jib_ir::{CheckKind, FileId, Function, Inst, Loc, Module, Op, Symbol};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Cause, cause};
+use super::{Cause, cause, demands, growth};
 use crate::analysis::{Effort, Prover, call_graph, cost};
 use crate::{Explanation, Pass, PassContext, Runner};
 
@@ -16,12 +17,16 @@ const MAX_ESTIMATED_CALLS: f64 = 1e4;
 
 /// Takes stock before the code is reshaped, while counts still belong to lines of the source.
 pub(crate) const FIRST: Pass = Pass::module("survey-source", |module, runner| {
-    runner.log.first_survey = survey_all(module, runner, false);
+    if runner.options.remarks || demands::are_made(module) {
+        runner.log.first_survey = survey_all(module, runner, false);
+    }
 });
 
 /// Takes stock of the final code.
 pub(crate) const LAST: Pass = Pass::module("survey-result", |module, runner| {
-    runner.log.last_survey = survey_all(module, runner, true);
+    if runner.options.remarks {
+        runner.log.last_survey = survey_all(module, runner, true);
+    }
 });
 
 /// What one function holds. Heat is a count from the profile, or else an estimate of it.
@@ -50,14 +55,11 @@ pub struct CheckSite {
     pub heat: f64,
     /// In the final code, what could not be proved.
     pub obstacle: Explanation,
-    /// In the final code, the value that is to blame.
+    /// The value that is to blame; in the code as written, only if that is a narrow sum.
     pub cause: Option<Cause>,
 }
 
 fn survey_all(module: &Module, runner: &Runner, explains: bool) -> Vec<Survey> {
-    if !runner.options.remarks {
-        return Vec::new();
-    }
     let (functions, rewrites): (Vec<&Function>, _) =
         (module.functions().collect(), AtomicU64::new(0));
     let context =
@@ -99,7 +101,8 @@ pub(super) fn explain(
 }
 
 fn survey(func: &Function, cx: &PassContext, calls: f64, explains: bool) -> Survey {
-    let (frequencies, mut prover) = (cx.frequencies(func), None);
+    let frequencies = cx.frequencies(func);
+    let mut prover = LazyCell::new(|| Prover::new(func, cx, Effort::Thorough));
     let mut survey = Survey {
         function: func.symbol(),
         is_measured: func.entry_count.is_some(),
@@ -115,10 +118,12 @@ fn survey(func: &Function, cx: &PassContext, calls: f64, explains: bool) -> Surv
             *line = line.max(heat);
         }
         if let Op::Check(kind, _) = *func.op(inst) {
-            let new_prover = || Prover::new(func, cx, Effort::Thorough);
             let (obstacle, cause) = match explains {
-                true => explain(func, cx, prover.get_or_insert_with(new_prover), inst),
-                false => Default::default(),
+                true => explain(func, cx, &mut prover, inst),
+                false => (
+                    Explanation::default(),
+                    growth::narrow_sum(func, &cx.cycles(func), inst, &prover),
+                ),
             };
             survey.checks.push(CheckSite { loc, kind, heat, obstacle, cause });
         }
