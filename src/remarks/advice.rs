@@ -26,11 +26,6 @@ pub(super) fn blame(module: &Module, cause: Cause, terms: &Terms) -> String {
 pub(super) fn remedy(finding: &Finding, terms: &Terms) -> Option<String> {
     let Event::CheckKept(kind) = finding.event else { return None };
     let (cause, reason) = (finding.cause, &finding.explanation.reason);
-    // No test ahead of a loop can speak of `i + k`, though the parameter `k` is to blame.
-    let origin = cause.map(|cause| match cause.origin {
-        Origin::Parameter if !cause.is_fixed => Origin::Loop,
-        origin => origin,
-    });
     let limit = terms.operand(1).parse::<u64>().ok();
     let mask = limit.filter(|limit| limit.is_power_of_two()).map(|limit| limit - 1);
     Some(match kind {
@@ -40,20 +35,20 @@ pub(super) fn remedy(finding: &Finding, terms: &Terms) -> Option<String> {
                 Some(dividend) => {
                     format!("'%' keeps the sign of '{dividend}', so give that an unsigned type")
                 }
-                None => for_index(kind, origin, mask, terms),
+                None => for_index(kind, cause, mask, terms),
             }
         }
         CheckKind::Shift { .. } => {
             terms.fill(&format!("mask the count, which costs nothing: '$1 & {}'", mask?))
         }
-        CheckKind::ZeroDivisor => test_or_promise("$1 != 0", origin, terms),
-        CheckKind::Div | CheckKind::Rem => test_or_promise("$2 > 0", origin, terms),
+        CheckKind::ZeroDivisor => test_or_promise("$1 != 0", cause, terms),
+        CheckKind::Div | CheckKind::Rem => test_or_promise("$2 > 0", cause, terms),
         CheckKind::PromotedMul => {
             "narrow unsigned values multiply as 'int': cast one to 'unsigned'".into()
         }
         // Such as `n - 1`, which is a bound for later proofs only while it is not widened.
-        CheckKind::Sub if origin == Some(Origin::Parameter) && reason.contains(" >= ") => {
-            test_or_promise("$1 >= 0", origin, terms)
+        CheckKind::Sub if cause.is_some_and(is_settled_on_entry) && reason.contains(" >= ") => {
+            test_or_promise("$1 >= 0", cause, terms)
         }
         CheckKind::Add | CheckKind::Sub | CheckKind::Neg | CheckKind::Mul => {
             for_overflow(cause, terms)
@@ -62,19 +57,19 @@ pub(super) fn remedy(finding: &Finding, terms: &Terms) -> Option<String> {
     })
 }
 
-fn for_index(kind: CheckKind, origin: Option<Origin>, mask: Option<u64>, terms: &Terms) -> String {
+fn for_index(kind: CheckKind, cause: Option<Cause>, mask: Option<u64>, terms: &Terms) -> String {
     let may_be_end = matches!(kind, CheckKind::EndIndex { .. });
     let upper = if may_be_end { "$1 <= $2" } else { "$1 < $2" };
     let may_be_negative = kind.shows_signed() && terms.operand(0).parse::<u64>().is_err();
     let range = if may_be_negative { &format!("$1 >= 0 && {upper}") } else { upper };
-    match (origin, mask.filter(|_| !may_be_end)) {
+    match (cause.map(|cause| cause.origin), mask.filter(|_| !may_be_end)) {
         (Some(Origin::Counter), _) => terms.fill_condition(&format!(
             "make the loop's condition imply '{range}', or promise that with '__builtin_assume'"
         )),
         (Some(Origin::Memory | Origin::Call(_) | Origin::Loop), Some(mask)) => {
             terms.fill(&format!("if the index is always in range, mask it: '$1 & {mask}'"))
         }
-        _ => test_or_promise(range, origin, terms),
+        _ => test_or_promise(range, cause, terms),
     }
 }
 
@@ -102,11 +97,19 @@ fn for_overflow(cause: Option<Cause>, terms: &Terms) -> String {
     }
 }
 
-fn test_or_promise(condition: &str, origin: Option<Origin>, terms: &Terms) -> String {
-    terms.fill_condition(&match origin {
-        Some(Origin::Parameter) => format!(
+fn test_or_promise(condition: &str, cause: Option<Cause>, terms: &Terms) -> String {
+    terms.fill_condition(&match cause {
+        Some(cause) if is_settled_on_entry(cause) => format!(
             "test '{condition}' once, early in the function, or promise it with '__builtin_assume'"
+        ),
+        Some(Cause { is_fixed: false, .. }) => format!(
+            "if it always holds, promise it each time this runs: '__builtin_assume({condition})'"
         ),
         _ => format!("if it always holds, promise it: '__builtin_assume({condition})'"),
     })
+}
+
+/// No test ahead of a loop can speak of `i + k`, though the parameter `k` is to blame.
+fn is_settled_on_entry(cause: Cause) -> bool {
+    cause.origin == Origin::Parameter && cause.is_fixed
 }

@@ -95,9 +95,10 @@ impl Recorder {
         let page = Page {
             title,
             has_profile: log.first_survey.iter().any(|survey| survey.is_measured),
-            check_runs: [&log.first_survey, &log.last_survey].map(|surveys| {
-                surveys.iter().flat_map(|survey| &survey.checks).map(|check| check.heat).sum()
-            }),
+            check_runs: [
+                log.first_survey.iter().flat_map(|survey| &survey.checks).map(|c| c.heat).sum(),
+                findings.iter().filter_map(|finding| finding.count).sum::<u64>() as f64,
+            ],
             files,
             file_indices,
             remarks: findings.iter().map(|finding| Remark::new(module, sources, finding)).collect(),

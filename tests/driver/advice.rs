@@ -21,6 +21,11 @@ fn pasting_the_advice_removes_the_check() {
         ("return b[*p];", "mask it:", "return b[@];"),
         ("return s->v[*p];", "promise it:", "@; return s->v[*p];"),
         ("return 1u << (i ^ *p);", "nothing:", "return 1u << (@);"),
+        (
+            "while (a[i] != i) i = a[i]; return i;",
+            "this runs:",
+            "while (@, a[i] != i) i = a[i]; return i;",
+        ),
         ("return 1000 / *p;", "promise it:", "@; return 1000 / *p;"),
     ];
     let kept = |body: &str| {

@@ -100,6 +100,25 @@ fn a_profile_orders_and_counts_them() {
 }
 
 #[test]
+fn a_value_that_was_spilled_is_not_blamed_on_memory() {
+    let names = |form: fn(u32) -> String| (0..24).map(form).collect::<String>();
+    let source = format!(
+        "int a[100], next(void), use(int, ...);
+         int f(int n) {{
+             int at = next(){};
+             for (int i = 0; i < n; i++) use(i{});
+             return a[at];
+         }}",
+        names(|i| format!(", v{i} = use(0)")),
+        names(|i| format!(", v{i} ^= use(1)")),
+    );
+    let folder = Folder::with(&[("t.c", &source)]);
+    assert!(folder.run("jibc -O2 --emit=ir t.c").contains("alloca"), "nothing was spilled");
+    let kept = remarks(&folder, "t.c --remarks-kind=check-kept");
+    assert_eq!(kept[0]["notes"][0]["text"], "'at' is the result of 'next'");
+}
+
+#[test]
 fn the_totals_agree_with_the_final_ir_which_remarks_do_not_change() {
     let folder = Folder::with(&[("t.c", SAMPLE)]);
     let examples = ["routes", "edge_detect", "lz_pack", "sudoku"];

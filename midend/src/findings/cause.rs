@@ -17,7 +17,7 @@ pub struct Cause {
     pub operand: usize,
     /// Whether the operand is the value itself, rather than computed from it.
     pub is_direct: bool,
-    /// Whether no variable of a loop goes into the operand.
+    /// Whether the operand is the same in all rounds of the loops around the check.
     pub is_fixed: bool,
     /// The width of the operands, in bits.
     pub width: u32,
@@ -49,6 +49,7 @@ pub enum Origin {
 /// The likeliest cause. Of a bounds check, the length is blamed only if the index is innocent.
 pub(super) fn find(func: &Function, cycles: &Cycles, check: Inst, start: Loc) -> Option<Cause> {
     let &Op::Check(kind, operands) = func.op(check) else { return None };
+    let outermost = cycles.around(func.block_of(check)).last();
     let of = |operand: usize| {
         let value = underlying(func, cycles, operands[operand]);
         let mut sources = sources(func, cycles, value);
@@ -64,7 +65,7 @@ pub(super) fn find(func: &Function, cycles: &Cycles, check: Inst, start: Loc) ->
         Some(Cause {
             operand,
             is_direct: source == value,
-            is_fixed: sources.iter().all(|&(_, source)| cycles.carrier(func, source).is_none()),
+            is_fixed: outermost.is_none_or(|cycle| cycles.is_invariant(func, cycle, value)),
             width: func.ty(operands[0]).bits(),
             origin,
             loc,

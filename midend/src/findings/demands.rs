@@ -21,7 +21,8 @@ pub fn unwanted_checks(module: &Module, log: &Log) -> Vec<Finding> {
         .collect();
     let (options, rewrites) = (Options::default(), Default::default());
     let in_function = |func: &Function| {
-        let cx = PassContext::new(module, &options, func.symbol(), &rewrites);
+        let context = || PassContext::new(module, &options, func.symbol(), &rewrites);
+        let (func, cx) = (&*survey::unspilled(func, &context()), context());
         let mut prover = LazyCell::new(|| Prover::new(func, &cx, Effort::Thorough));
         let unwanted = |inst: Inst| {
             let (&Op::Check(kind, _), loc) = (func.op(inst), func.loc(inst)) else { return None };

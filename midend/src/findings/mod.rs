@@ -21,7 +21,7 @@ pub use survey::{CheckSite, Survey};
 
 use crate::{Event, Explanation, Log, Remark};
 
-/// Passes keep counts only roughly, so one this close to the profile's own stands for that.
+/// Passes keep counts only roughly, so one this close below the profile's own stands for that.
 const COUNT_DRIFT: f64 = 0.02;
 
 /// One verdict on one position.
@@ -51,8 +51,8 @@ pub struct Finding {
 #[derive(Default)]
 struct Fate<'a> {
     home: Option<Symbol>,
-    /// How often it runs as written.
-    written_heat: f64,
+    /// How often it runs as written, unless a pass made it.
+    written_heat: Option<f64>,
     /// The cause that the code shows only as written.
     written_cause: Option<Cause>,
     remarks: Vec<&'a Remark>,
@@ -77,7 +77,7 @@ impl Log {
         for (survey, site) in sites(&self.first_survey) {
             let fate = checks.entry((written_at(site.loc), site.kind)).or_default();
             fate.home = Some(survey.function);
-            fate.written_heat += site.heat;
+            *fate.written_heat.get_or_insert_default() += site.heat;
             fate.written_cause = site.cause;
         }
         for (survey, site) in sites(&self.last_survey) {
@@ -149,8 +149,10 @@ impl Fate<'_> {
             });
         };
         let heat: f64 = self.copies.iter().map(|(_, site)| site.heat).sum();
-        let is_undiminished = (heat - self.written_heat).abs() <= COUNT_DRIFT * self.written_heat;
-        let heat = if is_undiminished { self.written_heat } else { heat };
+        // A check that no pass has touched runs as often as it did, whatever became of its loop.
+        let is_undiminished =
+            |&written: &f64| self.remarks.is_empty() || heat >= (1.0 - COUNT_DRIFT) * written;
+        let heat = self.written_heat.filter(is_undiminished).unwrap_or(heat);
         let count = survey.is_measured.then_some(heat.round() as u64);
         let finding = Finding { count, copies: self.copies.len(), ..removed };
         let relief = |event: Event| {

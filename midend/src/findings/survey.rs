@@ -1,5 +1,6 @@
 //! A stock-take of a function: its checks, and how often each line runs.
 
+use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::sync::atomic::AtomicU64;
 
@@ -10,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Cause, cause, demands, growth};
 use crate::analysis::{Effort, Prover, call_graph, cost};
+use crate::transform::{is_promotable, promote_slots};
 use crate::{Explanation, Pass, PassContext, Runner};
 
 /// Guesses multiply along a chain of calls, and soon mean nothing.
@@ -65,7 +67,10 @@ fn survey_all(module: &Module, runner: &Runner, explains: bool) -> Vec<Survey> {
     let context =
         |func: &Function| PassContext::new(module, runner.options, func.symbol(), &rewrites);
     let calls = call_counts(module, context);
-    let take_stock = |func: &Function| survey(func, &context(func), calls[func.symbol()], explains);
+    let take_stock = |func: &Function| {
+        let func = if explains { unspilled(func, &context(func)) } else { Cow::Borrowed(func) };
+        survey(&func, &context(&func), calls[func.symbol()], explains)
+    };
     functions.into_par_iter().map(take_stock).collect()
 }
 
@@ -87,6 +92,19 @@ fn call_counts<'a>(
         }
     }
     counts
+}
+
+/// The function with its spilled values back in registers, or they would all be blamed on memory.
+pub(super) fn unspilled<'a>(func: &'a Function, cx: &PassContext) -> Cow<'a, Function> {
+    let slots: Vec<_> =
+        func.insts(func.entry()).map(Inst::value).filter(|&v| is_promotable(func, v)).collect();
+    let mut func = Cow::Borrowed(func);
+    if !slots.is_empty() {
+        let copy = func.to_mut();
+        copy.remove_unreachable_blocks();
+        promote_slots(copy, &cx.dominators(copy), &slots);
+    }
+    func
 }
 
 /// What could not be proved of a check, and the value that is to blame.
