@@ -48,7 +48,7 @@ pub struct Flags {
     /// Only preprocess
     #[arg(short = 'E')]
     pub preprocess_only: bool,
-    /// Optimise: 0 (the default), 2, or s for size; 1 and 3 are the same as 2
+    /// -O0 (the default), -O2, or -Os for size; -O1 and -O3 are the same as -O2
     #[arg(short = 'O', value_name = "LEVEL")]
     pub level: Option<String>,
     /// Write debugging information

@@ -36,13 +36,14 @@ pub fn execute() -> Result<()> {
         .control("SH", ["SYNOPSIS"])
         .text([bold("jibc"), roman(" [COMMAND] [OPTIONS] FILE...")])
         .control("SH", ["DESCRIPTION"])
-        .text([roman(DESCRIPTION)]);
+        .text([roman(DESCRIPTION)])
+        .control("PP", [])
+        .control("nf", [])
+        .text([roman(root.get_after_help().unwrap_or_default().to_string())])
+        .control("fi", []);
     synopsis.to_writer(&mut page)?;
     man.render_options_section(&mut page)?;
-    let mut closing = Roff::new();
-    closing.control("PP", []).control("nf", []);
-    closing.text([roman(root.get_after_help().unwrap_or_default().to_string())]);
-    closing.control("fi", []).control("SH", ["COMMANDS"]).to_writer(&mut page)?;
+    Roff::new().control("SH", ["COMMANDS"]).to_writer(&mut page)?;
     describe_commands("jibc", &root, &root, &mut page)?;
     let mut ending = Roff::new();
     ending.control("SH", ["ENVIRONMENT"]);
@@ -78,7 +79,9 @@ fn describe_commands(
             .text([roman(format!("{about}.{shared}"))])
             .to_writer(page)?;
 
+        // A heading among the flags would end the section.
         let flags = command.get_arguments().filter(is_own);
+        let flags = flags.map(|flag| flag.clone().help_heading(None));
         let mut list = Vec::new();
         Man::new(Command::new("jibc").disable_help_flag(true).args(flags))
             .render_options_section(&mut list)?;

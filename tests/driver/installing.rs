@@ -65,6 +65,8 @@ fn the_manual_page_covers_the_commands_and_their_flags() {
             "EXIT STATUS",
         ],
     );
+    let commands = page.split_once(".SH COMMANDS").unwrap().1.split(".SH").next().unwrap();
+    assert!(commands.contains("jibc man"), "a section starts among the commands:\n{page}");
     // No other page is installed, so none may be referred to.
     assert!(!page.contains("(1)"), "{page}");
 }
