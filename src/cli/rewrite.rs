@@ -204,7 +204,11 @@ fn rewrite_flag(
         // clap suggests the nearest name.
         return Ok(argument.into());
     }
-    let hint = if bytes.starts_with(b"-Rpass") { "; '--remarks' does that job" } else { "" };
+    let hint = match definition.get_name() {
+        _ if bytes.starts_with(b"-Rpass") => "; '--remarks' does that job",
+        "run" | "pgo" => "; the program's arguments go after '--'",
+        _ => "",
+    };
     bail!("unknown flag '{}'{hint}", argument.display())
 }
 

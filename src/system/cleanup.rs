@@ -51,7 +51,7 @@ pub fn directory_in(parent: &Path) -> std::io::Result<PathBuf> {
     let directory = tempfile::Builder::new()
         .prefix(".jibc-")
         .tempdir_in(parent)
-        .map_err(|error| error.kind())?;
+        .map_err(|error| parent.metadata().err().unwrap_or_else(|| error.kind().into()))?;
     let path = directory.path().into();
     held.directories.push(directory);
     Ok(path)

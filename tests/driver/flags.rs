@@ -135,10 +135,14 @@ fn run_passes_arguments_and_status_and_leaves_nothing() {
 #[test]
 fn a_newcomers_slips_are_named() {
     let source = "double cbrt(double); int main(int n, char **v) { return cbrt(n); }";
-    let folder = Folder::with(&[("t.c", source), ("words.txt", "some words\n")]);
+    let folder = Folder::with(&[("t.c", source), ("words.txt", "some words\n"), ("t.jib", source)]);
     for (command, hint) in [
         ("jibc run t.c 1000", "arguments go after '--'"),
         ("jibc run t.c words.txt", "'words.txt' went to the linker; the program's arguments"),
+        ("jibc run t.c -5", "arguments go after '--'"),
+        ("jibc run t.jib", "if it is C, put '-x c' before it"),
+        ("jibc -O2 --remarks json t.c", "'--remarks=json'"),
+        ("jibc -c t.c -o no/t.o", "'no/t.o': No such file or directory"),
         ("jibc t.c", "'cbrt' is in the maths library"),
         ("jibc -O2 run t.c", "a command goes before all flags"),
         ("jibc reprot t.c", "no command either"),
