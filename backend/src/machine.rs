@@ -16,6 +16,7 @@ const V3_FEATURES: &[&str] =
 pub(crate) struct Features {
     pub(crate) sse4: bool,
     pub(crate) avx: bool,
+    pub(crate) bmi2: bool,
 }
 
 /// A processor, with Cranelift's code generators for it.
@@ -35,7 +36,8 @@ impl Machine {
         let plain = finish(false);
         let flags = plain.isa_flags();
         let has = |name| flags.iter().any(|flag| flag.name == name && flag.as_bool() == Some(true));
-        let features = Features { sse4: has("has_sse41"), avx: has("has_avx") };
+        let features =
+            Features { sse4: has("has_sse41"), avx: has("has_avx"), bmi2: has("has_bmi2") };
         Self { arch, features, plain, framed: finish(true) }
     }
 

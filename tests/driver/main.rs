@@ -16,6 +16,7 @@ mod includes;
 mod installing;
 mod ir_text;
 mod limits;
+mod machine_code;
 mod manual;
 mod opt;
 mod profiles;

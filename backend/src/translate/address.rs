@@ -7,7 +7,7 @@
 //! ```
 
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
-use jib_ir::{BinOp, Inst, Op, Type, Use, Value};
+use jib_ir::{Arch, BinOp, Inst, Op, Type, Use, Value};
 
 use super::Translator;
 use super::values::Lowered;
@@ -138,10 +138,17 @@ impl Translator<'_> {
     /// would then outlive the step and cost a move on the back edge.
     pub(super) fn pinned_if_carried(&mut self, value: Value, register: clif::Value) -> clif::Value {
         let is_word = matches!(self.func.ty(value), Type::I32 | Type::I64 | Type::PTR);
-        match is_word && self.func.use_count(value) > 1 && self.is_carried(value) {
-            true => self.opaque(register),
-            false => register,
+        let is_harmless = |user| matches!(self.func.op(user), Op::Phi(_) | Op::Icmp(..));
+        if !is_word || !self.is_carried(value) || self.func.users(value).all(is_harmless) {
+            return register;
         }
+        if self.arch == Arch::X86_64 && self.type_of(register) == types::I32 {
+            // The addition has cleared the upper half, which Cranelift would no longer see.
+            let wide = self.extended(register, types::I64, false);
+            let wide = self.opaque(wide);
+            return self.low_part(wide, types::I32, false);
+        }
+        self.opaque(register)
     }
 
     fn address(&mut self, pointer: Value) -> Address {

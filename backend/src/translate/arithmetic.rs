@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
-use jib_ir::{BinOp, Inst, Int, OverflowOp, Scalar, UnOp, Value};
+use jib_ir::{Arch, BinOp, Inst, Int, OverflowOp, Scalar, UnOp, Value};
 
 use super::Translator;
 use super::values::register_type;
@@ -10,16 +10,40 @@ use super::values::register_type;
 impl Translator<'_> {
     pub(super) fn binary_inst(&mut self, inst: Inst, op: BinOp, [a, b]: [Value; 2]) -> clif::Value {
         let (func, scalar) = (self.func, self.func.ty(a).lane());
-        let (a, b) = if op.is_commutative() && func.as_int(a).is_some() { (b, a) } else { (a, b) };
+        let is_swapped = op.is_commutative()
+            && (func.as_int(a).is_some() || self.overwrites_second(inst.value(), [a, b]));
+        let (a, b) = if is_swapped { (b, a) } else { (a, b) };
+        if let Some(signed) = self.widened[inst.value()] {
+            let [x, y] = [a, b].map(|arg| self.wide_value(arg, signed));
+            let wide = self.native_binary(op, x, y);
+            let wide = self.opaque(wide);
+            return self.low_part(wide, register_type(scalar), signed);
+        }
+        let is_x86_word = self.arch == Arch::X86_64 && matches!(scalar, Scalar::I32 | Scalar::I64);
         let constant = func.as_int(b).filter(|_| scalar != Scalar::I1);
         if op == BinOp::Sub && scalar != Scalar::I1 && func.as_int(a).is_some_and(Int::is_zero) {
             let y = self.value(b);
             return self.ins().ineg(y);
         }
-        let x = self.value(a);
+        let x = self.operand_for(inst, a);
         let result = match (op, constant) {
             (BinOp::Mul, Some(factor)) => self.multiply_by(x, factor.signed()),
             (BinOp::Xor, Some(mask)) if mask.is_all_ones() => self.ins().bnot(x),
+            // Unlike `and`, an extension leaves its operand as it is.
+            (BinOp::And, Some(mask)) if is_x86_word && matches!(mask.signed(), 0xff | 0xffff) => {
+                let part = if mask.signed() == 0xff { types::I8 } else { types::I16 };
+                let low = self.ins().ireduce(part, x);
+                self.extended(low, register_type(scalar), false)
+            }
+            (BinOp::Shl | BinOp::LShr | BinOp::AShr | BinOp::Rotl, None) if is_x86_word => {
+                let count = self.operand_for(inst, b);
+                self.native_binary(op, x, count)
+            }
+            // The select overwrites its last operand.
+            (BinOp::SMin | BinOp::SMax | BinOp::UMin | BinOp::UMax, None) if is_x86_word => {
+                let y = self.value(b);
+                self.first_if(extremum_condition(op), y, x)
+            }
             _ => {
                 let y = self.value(b);
                 self.binary(op, scalar, x, y)
@@ -43,10 +67,6 @@ impl Translator<'_> {
             (UDiv, Scalar::I128) => self.wide_division("__udivti3", x, y),
             (SRem, Scalar::I128) => self.wide_division("__modti3", x, y),
             (URem, Scalar::I128) => self.wide_division("__umodti3", x, y),
-            (SMin, Scalar::I128) => self.first_if(IntCC::SignedLessThan, x, y),
-            (SMax, Scalar::I128) => self.first_if(IntCC::SignedGreaterThan, x, y),
-            (UMin, Scalar::I128) => self.first_if(IntCC::UnsignedLessThan, x, y),
-            (UMax, Scalar::I128) => self.first_if(IntCC::UnsignedGreaterThan, x, y),
             (SAddSat, _) => self.saturating(OverflowOp::SAdd, scalar, x, y),
             (UAddSat, _) => self.saturating(OverflowOp::UAdd, scalar, x, y),
             (SSubSat, _) => self.saturating(OverflowOp::SSub, scalar, x, y),
@@ -165,89 +185,9 @@ impl Translator<'_> {
         self.ins().iconcat(halves[0], halves[1])
     }
 
-    fn saturating(
-        &mut self,
-        op: OverflowOp,
-        scalar: Scalar,
-        x: clif::Value,
-        y: clif::Value,
-    ) -> clif::Value {
-        let (wrapped, overflowed) = self.overflowing(op, scalar, x, y);
-        let limit = match op {
-            OverflowOp::UAdd => self.int_like(x, -1),
-            OverflowOp::USub => self.int_like(x, 0),
-            _ => {
-                let sign = self.sign_mask(x);
-                let max = self.int_like(x, Int::signed_max(scalar.bits()).signed());
-                self.ins().bxor(sign, max)
-            }
-        };
-        self.ins().select(overflowed, limit, wrapped)
-    }
-
-    fn sign_mask(&mut self, x: clif::Value) -> clif::Value {
+    pub(super) fn sign_mask(&mut self, x: clif::Value) -> clif::Value {
         let count = self.int(types::I64, (self.type_of(x).bits() - 1).into());
         self.ins().sshr(x, count)
-    }
-
-    /// The wrapped result, and whether it differs from the exact one.
-    pub(super) fn overflowing(
-        &mut self,
-        op: OverflowOp,
-        scalar: Scalar,
-        x: clif::Value,
-        y: clif::Value,
-    ) -> (clif::Value, clif::Value) {
-        match (op, scalar) {
-            (_, Scalar::I1) => {
-                let [x, y] = [x, y].map(|arg| self.extend(scalar, arg, types::I8, op.is_signed()));
-                let exact = self.native_binary(op.wrapping(), x, y);
-                let wrapped = self.normalized(scalar, exact);
-                let again = self.extend(scalar, wrapped, types::I8, op.is_signed());
-                (wrapped, self.ins().icmp(IntCC::NotEqual, exact, again))
-            }
-            (OverflowOp::UMul, Scalar::I128) => {
-                (self.ins().imul(x, y), self.wide_product_overflows(x, y))
-            }
-            (OverflowOp::SMul, Scalar::I128) => self.wide_signed_product(x, y),
-            (OverflowOp::SAdd, _) => self.ins().sadd_overflow(x, y),
-            (OverflowOp::UAdd, _) => self.ins().uadd_overflow(x, y),
-            (OverflowOp::SSub, _) => self.ins().ssub_overflow(x, y),
-            (OverflowOp::USub, _) => self.ins().usub_overflow(x, y),
-            (OverflowOp::SMul, _) => self.ins().smul_overflow(x, y),
-            (OverflowOp::UMul, _) => self.ins().umul_overflow(x, y),
-        }
-    }
-
-    /// Whether an unsigned product needs more than 128 bits.
-    fn wide_product_overflows(&mut self, x: clif::Value, y: clif::Value) -> clif::Value {
-        let ((x_low, x_high), (y_low, y_high)) = (self.ins().isplit(x), self.ins().isplit(y));
-        let smaller_high = self.ins().umin(x_high, y_high);
-        let both_wide = self.compare_with(IntCC::NotEqual, smaller_high, 0);
-        let (first, first_overflows) = self.ins().umul_overflow(x_high, y_low);
-        let (second, second_overflows) = self.ins().umul_overflow(x_low, y_high);
-        // Unless both are wide, one of these is zero.
-        let cross = self.ins().bor(first, second);
-        let carried = self.ins().umulhi(x_low, y_low);
-        let (_, sum_overflows) = self.ins().uadd_overflow(cross, carried);
-        let flags = [first_overflows, second_overflows, sum_overflows];
-        flags.into_iter().fold(both_wide, |any, flag| self.ins().bor(any, flag))
-    }
-
-    fn wide_signed_product(
-        &mut self,
-        x: clif::Value,
-        y: clif::Value,
-    ) -> (clif::Value, clif::Value) {
-        let [x_size, y_size] = [x, y].map(|arg| self.unary(UnOp::Abs, Scalar::I128, arg));
-        let too_wide = self.wide_product_overflows(x_size, y_size);
-        let size = self.ins().imul(x_size, y_size);
-        // A negative product may be larger by one.
-        let signs = self.ins().bxor(x, y);
-        let (negative, max) = (self.sign_mask(signs), self.int(types::I128, i128::MAX));
-        let limit = self.ins().isub(max, negative);
-        let too_large = self.ins().icmp(IntCC::UnsignedGreaterThan, size, limit);
-        (self.ins().imul(x, y), self.ins().bor(too_wide, too_large))
     }
 
     pub(super) fn unary(&mut self, op: UnOp, scalar: Scalar, x: clif::Value) -> clif::Value {
@@ -279,5 +219,16 @@ impl Translator<'_> {
             UnOp::Ceil => ins.ceil(x),
             UnOp::FTrunc => ins.trunc(x),
         }
+    }
+}
+
+/// The comparison under which a minimum or a maximum is its first operand.
+fn extremum_condition(op: BinOp) -> IntCC {
+    match op {
+        BinOp::SMin => IntCC::SignedLessThan,
+        BinOp::SMax => IntCC::SignedGreaterThan,
+        BinOp::UMin => IntCC::UnsignedLessThan,
+        BinOp::UMax => IntCC::UnsignedGreaterThan,
+        _ => unreachable!("{op:?} is no extremum"),
     }
 }

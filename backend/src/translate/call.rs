@@ -29,7 +29,7 @@ impl Translator<'_> {
     pub(super) fn call(&mut self, inst: Inst, call: &Call) {
         let mut arguments = Arguments::default();
         for (&arg, &param) in call.args().iter().zip(&call.signature.params) {
-            self.pass(&mut arguments, arg, param);
+            self.pass(&mut arguments, inst, arg, param);
         }
         let needs_stub = self.arch == Arch::X86_64 && call.signature.variadic_after.is_some();
         let target = match self.func.as_symbol(call.callee()) {
@@ -62,17 +62,20 @@ impl Translator<'_> {
             .members()
             .map(|member| self.received(member, result.passing, &mut registers))
             .collect();
-        self.define_parts(inst.value(), &parts);
+        match *parts {
+            [only] => self.define_arrived(inst.value(), only),
+            _ => self.define_parts(inst.value(), &parts),
+        }
     }
 
-    fn pass(&mut self, arguments: &mut Arguments, arg: Value, param: Param) {
+    fn pass(&mut self, arguments: &mut Arguments, call: Inst, arg: Value, param: Param) {
         let location = arguments.allocation.next(self.arch, param);
         if let (Passing::ByValue { size, .. }, Location::Stack(offset)) = (param.passing, location)
         {
             let from = self.memory_operand(arg);
             return self.pass_bytes(arguments, offset, from, size);
         }
-        let value = self.value(arg);
+        let value = self.operand_for(call, arg);
         for (index, mut word) in (0..).zip(self.words(param.ty.lane(), param.passing, value)) {
             let ty = self.type_of(word);
             match location {

@@ -4,12 +4,29 @@ use std::cmp::Ordering;
 
 use cranelift_codegen::ir::condcodes::FloatCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
-use jib_ir::{CastOp, Int, Scalar};
+use jib_ir::{CastOp, Flags, Inst, Int, Scalar, Value};
 
 use super::Translator;
+use super::extension::is_lossless_truncation;
 use super::values::register_type;
 
 impl Translator<'_> {
+    pub(super) fn cast_inst(&mut self, inst: Inst, op: CastOp, arg: Value) -> clif::Value {
+        let (func, x) = (self.func, self.value(arg));
+        // A number that is not negative can be extended either way.
+        let is_sign_extended = op == CastOp::ZExt
+            && func.flags(inst.value()).contains(Flags::NNEG)
+            && self.extensions.contains_key(&(x, true));
+        let op = if is_sign_extended { CastOp::SExt } else { op };
+        let result = self.cast(op, func.ty(arg).lane(), func.ty(inst.value()).lane(), x);
+        for signed in [false, true] {
+            if op == CastOp::Trunc && is_lossless_truncation(func, inst, signed) {
+                self.extensions.insert((result, signed), x);
+            }
+        }
+        result
+    }
+
     pub(super) fn cast(
         &mut self,
         op: CastOp,
@@ -40,6 +57,7 @@ impl Translator<'_> {
         match self.type_of(x).bits().cmp(&ty.bits()) {
             Ordering::Equal => x,
             Ordering::Greater => self.ins().ireduce(ty, x),
+            Ordering::Less if ty.bits() <= 64 => self.extended(x, ty, signed),
             Ordering::Less if signed => self.ins().sextend(ty, x),
             Ordering::Less => self.ins().uextend(ty, x),
         }

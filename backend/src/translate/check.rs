@@ -2,30 +2,23 @@
 //!
 //! ```text
 //!     add  eax, ecx           fail:   sub    eax, ecx        ; the first operand, once more
-//!     seto dl                         movsxd rsi, eax
-//!     test dl, dl                     movsxd rdx, ecx
-//!     jne  fail                       mov    edi, position
+//!     jo   fail                       movsxd rsi, eax
+//!                                     movsxd rdx, ecx
+//!                                     mov    edi, position
 //!                                     call   stub            ; adds the file and the message
 //! ```
 //!
-//! The failing path is built to leave the passing one alone. It copies the operands rather than
-//! ask for them in the argument registers, and its call claims to preserve every register, which
-//! is true enough of a call that never returns and spares the allocator most of its work.
+//! Cranelift branches on the flag itself only if nothing reads the result ahead of the branch.
 //!
 //! In `stack[top++]` no index that passes can overflow, so that check waits on the other's failing
 //! path, where it still comes first.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, InstBuilder, types};
-use cranelift_codegen::isa::CallConv;
-use jib_ir::{
-    Arch, BinOp, CheckKind, CheckTest, Inst, Int, Loc, Op, OverflowOp, Passing, Scalar, Type, Value,
-};
-use smallvec::SmallVec;
+use cranelift_codegen::ir::{self as clif, InstBuilder};
+use jib_ir::{Arch, BinOp, CheckKind, CheckTest, Inst, Int, Op, OverflowOp, Value};
 
 use super::Translator;
-use super::values::Parts;
-use crate::link::{Stub, Target};
+use super::report::Wrapped;
 
 /// How many instructions after a check are searched for the operation that it guards.
 const FUSION_WINDOW: usize = 16;
@@ -67,18 +60,12 @@ impl Translator<'_> {
     fn test_and_report(&mut self, inst: Inst, kind: CheckKind, args: [Value; 2], is_doomed: bool) {
         let (func, block) = (self.func, self.func.block_of(inst));
         let scalar = func.ty(args[0]).lane();
-        let mut shown = None;
         let (fails, wrapped) = match kind.test() {
-            CheckTest::Fits(OverflowOp::SMul) if self.multiplies_wide(args) => {
-                let (fails, factors) = self.wide_product(inst, args);
-                shown = Some(factors[..].into());
-                (fails, None)
-            }
             CheckTest::Holds(pred) => {
                 let (x, y) = (self.value(args[0]), self.value(args[1]));
                 (self.compare_integers(pred.negated(), scalar, x, y), None)
             }
-            CheckTest::QuotientFits => (self.quotient_overflows(args), None),
+            CheckTest::QuotientFits => return self.check_quotient(inst, kind, args),
             CheckTest::Fits(op) => self.overflows(inst, op, args),
         };
         // As the first target, the failure comes last in the order that registers are given out
@@ -93,33 +80,16 @@ impl Translator<'_> {
         if let Some((earlier, kind, args)) = self.waiting_check.take() {
             self.test_and_report(earlier, kind, args, true);
         }
-        let operands = shown.unwrap_or_else(|| self.failed_operands(kind, args, wrapped));
+        let operands = self.failed_operands(kind, args, wrapped);
         self.report(func.loc(inst), kind, scalar, &operands);
         self.builder.switch_to_block(rest);
         self.mark(|mark| mark.heat = if is_doomed { 0.0 } else { func.heat(block) });
         self.nearby_constants = constants;
-    }
-
-    /// Cranelift's checked multiplication ties up two particular registers of x86, and sets a third.
-    fn multiplies_wide(&self, factors: [Value; 2]) -> bool {
-        self.arch == Arch::X86_64
-            && self.func.ty(factors[0]) == Type::I32
-            && factors.iter().all(|&factor| self.func.as_int(factor).is_none())
-    }
-
-    /// The test for an overflow of an `i32` product that is computed in 64 bits, and its factors.
-    fn wide_product(&mut self, check: Inst, args: [Value; 2]) -> (clif::Value, [clif::Value; 2]) {
-        let factors = args.map(|factor| {
-            let factor = self.value(factor);
-            self.ins().sextend(types::I64, factor)
-        });
-        let exact = self.ins().imul(factors[0], factors[1]);
-        let wrapped = self.ins().ireduce(types::I32, exact);
-        if let Some(guarded) = self.guarded_operation(check, BinOp::Mul, args) {
-            self.define(guarded.value(), wrapped);
+        if let Some(Wrapped { result, guarded: Some(guarded), .. }) = wrapped
+            && !is_doomed
+        {
+            self.define_arrived(guarded, result);
         }
-        let again = self.ins().sextend(types::I64, wrapped);
-        (self.ins().icmp(IntCC::NotEqual, exact, again), factors)
     }
 
     /// The test for an overflow, and the wrapped result if the test computes it.
@@ -128,24 +98,40 @@ impl Translator<'_> {
         check: Inst,
         op: OverflowOp,
         args: [Value; 2],
-    ) -> (clif::Value, Option<clif::Value>) {
-        if let Some((variable, low, high)) = self.safe_range(op, args) {
+    ) -> (clif::Value, Option<Wrapped>) {
+        let guarded = self.guarded_operation(check, op.wrapping(), args);
+        if let Some((variable, low, high)) = self.safe_range(op, args)
+            && !guarded.is_some_and(|step| self.is_step_by_flag(check, step))
+        {
             let variable = self.value(variable);
             return (self.is_outside(variable, low, high), None);
         }
+        // A product with a constant is often ready sooner by shifts, with its check on the side.
+        let has_constant = args.iter().any(|&arg| self.func.as_int(arg).is_some());
+        let guarded = guarded.filter(|_| op != OverflowOp::SMul || !has_constant).map(Inst::value);
+        let overwrites_second =
+            op == OverflowOp::SAdd && guarded.is_some_and(|sum| self.overwrites_second(sum, args));
         let (x, y) = (self.value(args[0]), self.value(args[1]));
-        let (wrapped, overflowed) = self.overflowing(op, self.func.ty(args[0]).lane(), x, y);
-        if let Some(guarded) = self.guarded_operation(check, op.wrapping(), args) {
-            self.define(guarded.value(), wrapped);
-        }
-        (overflowed, Some(wrapped))
+        let (x, y) = if overwrites_second { (y, x) } else { (x, y) };
+        let (result, overflowed) = self.overflowing(op, self.func.ty(args[0]).lane(), x, y);
+        (overflowed, Some(Wrapped { result, guarded, overwrites_second }))
+    }
+
+    /// Whether a step by a constant is better checked by its flag than against a limit. AArch64
+    /// would put the flag into a register, and a step that was moved away must not come back.
+    fn is_step_by_flag(&self, check: Inst, step: Inst) -> bool {
+        let func = self.func;
+        self.arch == Arch::X86_64
+            && matches!(*func.op(step), Op::Binary(BinOp::Add | BinOp::Sub, [_, by]) if func.as_int(by).is_some())
+            && func.next_inst(check) == Some(step)
+            && self.widened[step.value()].is_none()
     }
 
     /// If one operand is a constant, the other one and the bounds within which all is well.
     fn safe_range(&self, op: OverflowOp, [a, b]: [Value; 2]) -> Option<(Value, i128, i128)> {
         let width = self.func.ty(a).bits();
-        // Wider limits are no immediate operands, and cost as much as reading the flag.
-        if width > 64 || width > 32 && op != OverflowOp::SMul {
+        // Wider limits are no immediate operands.
+        if width > 32 {
             return None;
         }
         let (min, max) = (Int::signed_min(width).signed(), Int::signed_max(width).signed());
@@ -184,58 +170,23 @@ impl Translator<'_> {
         })
     }
 
-    fn quotient_overflows(&mut self, [dividend, divisor]: [Value; 2]) -> clif::Value {
-        let min = Int::signed_min(self.func.ty(dividend).bits()).signed();
+    /// Tests the dividend out of line, and only if the divisor is -1.
+    fn check_quotient(&mut self, check: Inst, kind: CheckKind, [dividend, divisor]: [Value; 2]) {
+        let (func, block) = (self.func, self.func.block_of(check));
         let (x, y) = (self.value(dividend), self.value(divisor));
-        let min = self.int_like(x, min);
-        let (from_min, from_minus_one) = (self.ins().bxor(x, min), self.ins().bnot(y));
-        let distance = self.ins().bor(from_min, from_minus_one);
-        self.compare_with(IntCC::Equal, distance, 0)
-    }
+        let [suspect, failure, rest] =
+            [true, true, func.is_cold(block)].map(|is_cold| self.new_block(is_cold));
+        let negates = self.compare_with(IntCC::Equal, y, -1);
+        self.ins().brif(negates, suspect, &[], rest, &[]);
 
-    /// The operands that the message shows. The first of a sum or a difference is worked out from
-    /// the result, so that the operation may overwrite it.
-    fn failed_operands(
-        &mut self,
-        kind: CheckKind,
-        [a, b]: [Value; 2],
-        wrapped: Option<clif::Value>,
-    ) -> Parts {
-        if matches!(kind, CheckKind::ZeroDivisor | CheckKind::Unreachable | CheckKind::Returned) {
-            return Parts::new();
-        }
-        let second = self.value(b);
-        let first = match (kind, wrapped) {
-            (CheckKind::Neg, _) => return SmallVec::from([second]),
-            (CheckKind::Add, Some(sum)) => self.ins().isub(sum, second),
-            (CheckKind::Sub, Some(difference)) => self.ins().iadd(difference, second),
-            _ => self.value(a),
-        };
-        SmallVec::from([first, second])
+        self.builder.switch_to_block(suspect);
+        self.mark(|mark| mark.heat = 0.0);
+        let min = Int::signed_min(func.ty(dividend).bits()).signed();
+        let fails = self.compare_with(IntCC::Equal, x, min);
+        self.ins().brif(fails, failure, &[], rest, &[]);
+        self.builder.switch_to_block(failure);
+        self.report(func.loc(check), kind, func.ty(dividend).lane(), &[x, y]);
+        self.builder.switch_to_block(rest);
+        self.mark(|mark| mark.heat = func.heat(block));
     }
-
-    fn report(&mut self, loc: Loc, kind: CheckKind, scalar: Scalar, operands: &[clif::Value]) {
-        let mut args: Parts = SmallVec::from([self.int(types::I64, position(loc).into())]);
-        for &operand in operands {
-            match scalar.bits() {
-                128 => args.extend(self.words(scalar, Passing::Plain, operand)),
-                _ if self.type_of(operand) == types::I64 => {
-                    args.push(self.ins().iadd_imm_s(operand, 0));
-                }
-                _ => args.push(self.extend(scalar, operand, types::I64, kind.shows_signed())),
-            }
-        }
-        let file = loc.is_known().then_some(loc.file);
-        let stub = Stub::Report { file, kind, width: scalar.bits() };
-        let signature = self.signature_for(&args, &[], CallConv::PreserveAll);
-        self.call_target(Target::Stub(stub), signature, &args);
-        self.stop();
-    }
-}
-
-/// A line and a column in one number, which has 32 bits for all but the most unusual: 12 bits of
-/// the column, the line, and the rest of the column.
-fn position(loc: Loc) -> u64 {
-    let (line, column) = (u64::from(loc.line), u64::from(loc.column));
-    column & 0xfff | line << 12 | column >> 12 << 44
 }

@@ -3,10 +3,11 @@
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use jib_ir::{Arch, BinOp, FloatPred, Inst, IntPred, Op, Scalar, Value};
+use jib_ir::{Arch, BinOp, FloatPred, Inst, Int, IntPred, Op, Scalar, Type, Value};
+use smallvec::SmallVec;
 
 use super::Translator;
-use super::values::Parts;
+use super::values::{Parts, register_type};
 
 /// Something that `brif` and `select` compare with zero.
 pub(super) struct Test {
@@ -71,8 +72,49 @@ impl Translator<'_> {
     }
 
     fn icmp(&mut self, pred: IntPred, [a, b]: [Value; 2]) -> clif::Value {
-        let (x, y) = (self.value(a), self.value(b));
+        let is_zero_test = pred.is_equality() && self.func.as_int(b).is_some_and(Int::is_zero);
+        let x = match is_zero_test && self.arch == Arch::X86_64 {
+            true => self.tested_bit(a).unwrap_or_else(|| self.tested_for_zero(a)),
+            false => self.value(a),
+        };
+        let y = self.value(b);
         self.compare_integers(pred, self.func.ty(a).lane(), x, y)
+    }
+
+    /// Cranelift tests a sum, a difference, an `or` or a `xor` by the flags that it sets, and to that
+    /// end computes it here. That is a second time unless nothing has read it since the first.
+    fn tested_for_zero(&mut self, value: Value) -> clif::Value {
+        use clif::Opcode::{Bor, Bxor, Iadd, Isub};
+        const MAX_DISTANCE: usize = 8;
+        let register = self.value(value);
+        let (dfg, layout) = (&self.builder.func.dfg, &self.builder.func.layout);
+        let Some(source) = dfg.value_def(register).inst() else { return register };
+        let mut since = std::iter::successors(layout.next_inst(source), |&it| layout.next_inst(it));
+        let is_fresh = layout.inst_block(source) == self.builder.current_block()
+            && since.by_ref().take(MAX_DISTANCE).all(|it| !dfg.inst_args(it).contains(&register))
+            && since.next().is_none();
+        let sets_flags = matches!(dfg.insts[source].opcode(), Iadd | Isub | Bor | Bxor);
+        if sets_flags && !is_fresh { self.opaque(register) } else { register }
+    }
+
+    /// Writes `x >> n & 1` as `x & 1 << n`, which x86 tests in one instruction.
+    fn tested_bit(&mut self, bit: Value) -> Option<clif::Value> {
+        let func = self.func;
+        let only_here = |value: Value| func.as_op(value).filter(|_| func.use_count(value) == 1);
+        let &Op::Binary(BinOp::And, [shifted, mask]) = only_here(bit)? else { return None };
+        let &Op::Binary(BinOp::LShr | BinOp::AShr, [word, count]) = only_here(shifted)? else {
+            return None;
+        };
+        let is_near = func.block_of(func.as_inst(shifted)?) == func.block_of(func.as_inst(bit)?);
+        let applies = is_near
+            && matches!(func.ty(bit), Type::I32 | Type::I64)
+            && func.as_int(mask)?.signed() == 1
+            && func.as_int(count).is_none();
+        applies.then(|| {
+            let [word, one, count] = [word, mask, count].map(|value| self.value(value));
+            let selector = self.ins().ishl(one, count);
+            self.ins().band(word, selector)
+        })
     }
 
     pub(super) fn compare_integers(
@@ -146,16 +188,27 @@ impl Translator<'_> {
     }
 
     pub(super) fn select(&mut self, inst: Inst, [condition, if_true, if_false]: [Value; 3]) {
-        let (if_true, if_false) = (self.parts(if_true), self.parts(if_false));
-        let test = self.test(condition, false);
+        let (func, result) = (self.func, inst.value());
+        // The instruction overwrites the arm for zero. Only integers compare as fast both ways.
+        let is_turned = matches!(func.as_op(condition), Some(Op::Icmp(..)))
+            && self.overwrites_second(result, [if_false, if_true]);
+        let widened = self.widened[result];
+        let [if_true, if_false] = [if_true, if_false].map(|arm| match widened {
+            Some(signed) => SmallVec::from([self.wide_value(arm, signed)]),
+            None => self.parts(arm),
+        });
+        let test = self.test(condition, is_turned);
         let (nonzero, zero) =
             if test.is_negated { (if_false, if_true) } else { (if_true, if_false) };
-        let parts: Parts = nonzero
+        let mut parts: Parts = nonzero
             .into_iter()
             .zip(zero)
             .map(|(x, y)| self.ins().select(test.value, x, y))
             .collect();
-        self.define_parts(inst.value(), &parts);
+        if let Some(signed) = widened {
+            parts[0] = self.low_part(parts[0], register_type(func.ty(result).lane()), signed);
+        }
+        self.define_parts(result, &parts);
     }
 }
 

@@ -4,11 +4,11 @@
 //! moves cold blocks to the end. So a condition is turned until the likelier edge is its second.
 
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, TrapCode};
-use jib_ir::{Block, Edge, Value};
+use jib_ir::{Block, Edge, Inst, Type, Value};
 use smallvec::SmallVec;
 
 use super::Translator;
-use super::values::{Parts, register_types};
+use super::values::{Parts, register_type, register_types};
 
 /// The code of every illegal instruction; nothing reads it.
 pub(super) const STOP: TrapCode = TrapCode::unwrap_user(1);
@@ -25,11 +25,25 @@ impl Translator<'_> {
         let start = self.new_block(func.is_cold(block) && block != func.entry());
         self.blocks[block] = start.into();
         for phi in func.phis(block) {
-            let parts: Parts = register_types(func.ty(phi.value()))
+            let ty =
+                if self.widened[phi.value()].is_some() { Type::I64 } else { func.ty(phi.value()) };
+            let parts: Parts = register_types(ty)
                 .into_iter()
                 .map(|ty| self.builder.append_block_param(start, ty))
                 .collect();
             self.define_parts(phi.value(), &parts);
+        }
+    }
+
+    /// Gives the phis that arrive extended their own type.
+    pub(super) fn narrow_phis(&mut self, block: Block) {
+        let func = self.func;
+        for phi in func.phis(block).map(Inst::value) {
+            if let Some(signed) = self.widened[phi] {
+                let wide = self.value(phi);
+                let narrow = self.low_part(wide, register_type(func.ty(phi).lane()), signed);
+                self.define(phi, narrow);
+            }
         }
     }
 
@@ -65,7 +79,11 @@ impl Translator<'_> {
         let (func, target) = (self.func, self.func.target(edge));
         let mut args = BlockArgs::new();
         for phi in func.phis(target) {
-            args.extend(self.parts(func.phi_input(phi, edge)).into_iter().map(BlockArg::Value));
+            let input = func.phi_input(phi, edge);
+            match self.widened[phi.value()] {
+                Some(signed) => args.push(BlockArg::Value(self.wide_value(input, signed))),
+                None => args.extend(self.parts(input).into_iter().map(BlockArg::Value)),
+            }
         }
         (self.blocks[target].unwrap(), args)
     }

@@ -3,15 +3,12 @@
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, types};
 use cranelift_codegen::isa::CallConv;
 use jib_ir::abi::{Allocation, FLOAT_REGISTERS, Location, integer_registers};
-use jib_ir::{Arch, Param, Passing, Scalar, Type, Value};
+use jib_ir::{Arch, Inst, Param, Passing, Scalar, Type, Value};
 
 use super::address::{Address, STACK_ALIGNMENT};
 use super::memory::PLAIN;
 use super::values::{Parts, register_type};
 use super::{Translator, abi};
-
-/// With more blocks than this, the register allocator needs help to stay near linear time.
-const HUGE_BLOCK_COUNT: usize = 4000;
 
 /// From the frame pointer to the first stack argument: the saved pointer and the return address.
 const FRAME_RECORD_SIZE: i32 = 16;
@@ -65,23 +62,13 @@ impl Translator<'_> {
                 Location::Stack(offset) => self.stack_argument(param, offset),
                 _ => self.received(param.ty.lane(), param.passing, &mut registers.into_iter()),
             };
-            let register = self.unpinned(register);
-            self.define(value, register);
+            self.define_arrived(value, register);
             if param.passing == Passing::ResultAddress && self.arch == Arch::X86_64 {
-                self.keep_result_address(register);
+                let address = self.value(value);
+                self.keep_result_address(address);
             }
         }
         self.builder.func.signature.returns = self.returned_registers();
-    }
-
-    /// In a huge function, a copy of an integer that arrives or leaves in a fixed register. Joining
-    /// the live ranges of a variable with such a use takes the allocator quadratic time.
-    fn unpinned(&mut self, value: clif::Value) -> clif::Value {
-        let is_word = matches!(self.type_of(value), types::I32 | types::I64);
-        match is_word && self.func.block_capacity() > HUGE_BLOCK_COUNT {
-            true => self.ins().iadd_imm_s(value, 0),
-            false => value,
-        }
     }
 
     fn add_param(&mut self, param: AbiParam) -> clif::Value {
@@ -185,12 +172,15 @@ impl Translator<'_> {
         }
     }
 
-    pub(super) fn ret(&mut self, value: Option<Value>) {
+    pub(super) fn ret(&mut self, inst: Inst, value: Option<Value>) {
         let result = self.func.signature().result;
         let mut registers = Parts::new();
         if let Some(value) = value {
-            for (member, part) in result.ty.members().zip(self.parts(value)) {
-                let part = self.unpinned(part);
+            let parts = match result.ty {
+                Type::Scalar(_) => [self.operand_for(inst, value)].into(),
+                _ => self.parts(value),
+            };
+            for (member, part) in result.ty.members().zip(parts) {
                 registers.extend(self.words(member, result.passing, part));
             }
         } else if let Some(slot) = self.frame.result_address {

@@ -11,9 +11,9 @@ use super::values::{Parts, register_type};
 impl Translator<'_> {
     pub(super) fn intrinsic(&mut self, inst: Inst, which: Intrinsic, args: &[Value]) {
         match which {
-            Intrinsic::Memcpy => self.copy(inst, "memcpy", args),
-            Intrinsic::Memmove => self.copy(inst, "memmove", args),
-            Intrinsic::Memset => self.fill(inst, args),
+            Intrinsic::Memcpy => self.copy_bytes(inst, "memcpy", args),
+            Intrinsic::Memmove => self.copy_bytes(inst, "memmove", args),
+            Intrinsic::Memset => self.fill_bytes(inst, args),
             Intrinsic::Count { .. } => unreachable!("`limits` refuses counts"),
             Intrinsic::VaStart => self.va_start(args[0]),
             Intrinsic::FrameAddress => {
@@ -34,21 +34,21 @@ impl Translator<'_> {
         }
     }
 
-    fn copy(&mut self, inst: Inst, function: &'static str, args: &[Value]) {
+    fn copy_bytes(&mut self, inst: Inst, function: &'static str, args: &[Value]) {
         if let Some(size) = self.func.inline_size(inst) {
             let (to, from) = (self.memory_operand(args[0]), self.memory_operand(args[1]));
             return self.copy_inline(to, from, size);
         }
-        let args = [args[0], args[1], args[2]].map(|arg| self.value(arg));
+        let args = [args[0], args[1], args[2]].map(|arg| self.operand_for(inst, arg));
         self.call_library(function, &args, &[]);
     }
 
-    fn fill(&mut self, inst: Inst, args: &[Value]) {
+    fn fill_bytes(&mut self, inst: Inst, args: &[Value]) {
         if let Some((size, byte)) = self.func.inline_size(inst).zip(self.func.as_int(args[1])) {
             let to = self.memory_operand(args[0]);
             return self.fill_inline(to, byte.unsigned() as u8, size);
         }
-        let [to, byte, size] = [args[0], args[1], args[2]].map(|arg| self.value(arg));
+        let [to, byte, size] = [args[0], args[1], args[2]].map(|arg| self.operand_for(inst, arg));
         let byte = self.ins().uextend(types::I32, byte);
         self.call_library("memset", &[to, byte, size], &[]);
     }

@@ -1,10 +1,11 @@
 //! Loads and stores, and the copies and fills that are short enough to become them.
 
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
-use jib_ir::{CastOp, Inst, Op, Scalar, Type, Value};
+use jib_ir::{Inst, Op, Scalar, Value};
 use smallvec::SmallVec;
 
 use super::Translator;
+use super::extension::wanted_extension;
 use super::values::register_type;
 
 /// For an access that Cranelift may drop if its result is unused.
@@ -22,43 +23,25 @@ impl Translator<'_> {
         let (func, result) = (self.func, inst.value());
         let (scalar, flags) = (func.ty(result).lane(), access_flags(volatile));
         let (base, offset) = self.memory_operand(address);
-        if let Some((extension, signed)) = self.only_extension(result) {
-            let wide = register_type(func.ty(extension).lane());
+        if let Some(signed) = self.widened[result].or_else(|| wanted_extension(func, result)) {
             let ins = self.ins();
-            let value = match (scalar, signed) {
-                (Scalar::I8, false) => ins.uload8(wide, flags, base, offset),
-                (Scalar::I8, true) => ins.sload8(wide, flags, base, offset),
-                (Scalar::I16, false) => ins.uload16(wide, flags, base, offset),
-                (Scalar::I16, true) => ins.sload16(wide, flags, base, offset),
+            let wide = match (scalar, signed) {
+                (Scalar::I8, false) => ins.uload8(types::I64, flags, base, offset),
+                (Scalar::I8, true) => ins.sload8(types::I64, flags, base, offset),
+                (Scalar::I16, false) => ins.uload16(types::I64, flags, base, offset),
+                (Scalar::I16, true) => ins.sload16(types::I64, flags, base, offset),
                 (_, false) => ins.uload32(flags, base, offset),
                 (_, true) => ins.sload32(flags, base, offset),
             };
-            self.define(extension, value);
-            if func.use_count(result) > 1 {
-                let narrow = self.ins().ireduce(register_type(scalar), value);
-                self.define(result, narrow);
-            }
-            return;
+            let narrow = self.low_part(wide, register_type(scalar), signed);
+            return self.define(result, narrow);
         }
         let value = self.ins().load(register_type(scalar), flags, base, offset);
-        let value = self.normalized(scalar, value);
+        // Folded into its user, a load from a slot would first put the address into a register.
+        let is_reload = matches!(func.as_op(address), Some(Op::Alloca { .. }))
+            && matches!(scalar, Scalar::I32 | Scalar::I64 | Scalar::Ptr);
+        let value = if is_reload { self.opaque(value) } else { self.normalized(scalar, value) };
         self.define(result, value);
-    }
-
-    /// The one extension that a load can do on the way, and whether it is signed. The load's other
-    /// users read the low part of the same register.
-    fn only_extension(&self, loaded: Value) -> Option<(Value, bool)> {
-        const USERS_SEEN: usize = 8;
-        let func = self.func;
-        if !matches!(func.ty(loaded).lane(), Scalar::I8 | Scalar::I16 | Scalar::I32) {
-            return None;
-        }
-        func.users(loaded).take(USERS_SEEN).find_map(|user| match func.op(user) {
-            _ if func.ty(user.value()) == Type::I128 => None,
-            Op::Cast(CastOp::ZExt, _) => Some((user.value(), false)),
-            Op::Cast(CastOp::SExt, _) => Some((user.value(), true)),
-            _ => None,
-        })
     }
 
     pub(super) fn store_inst(&mut self, address: Value, value: Value, volatile: bool) {

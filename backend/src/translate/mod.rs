@@ -13,9 +13,14 @@ mod check;
 mod compare;
 mod control;
 mod entry;
+mod extension;
+mod fixed_registers;
 mod intrinsic;
 mod limits;
 mod memory;
+mod operand_order;
+mod overflow;
+mod report;
 mod returns_twice;
 mod switch;
 mod values;
@@ -31,6 +36,8 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::address::STACK_ALIGNMENT;
 use self::entry::Frame;
+use self::extension::{Widened, choose_widened};
+use self::fixed_registers::Copies;
 use self::values::{Lowered, Parts};
 use crate::link::Target;
 use crate::machine::{Features, Machine};
@@ -80,6 +87,10 @@ pub(crate) fn translate(
         values: SecondaryMap::with_capacity(func.value_capacity()),
         started: EntitySet::new(),
         parts: Vec::new(),
+        // AArch64 extends an operand as it reads it.
+        widened: if machine.arch == Arch::X86_64 { choose_widened(func) } else { Widened::new() },
+        extensions: FxHashMap::default(),
+        copies: Copies::choose(func, machine),
         nearby_constants: FxHashMap::default(),
         waiting_check: None,
         frame: Frame::default(),
@@ -110,6 +121,10 @@ struct Translator<'a> {
     values: SecondaryMap<Value, Lowered>,
     /// The registers of values that take several.
     parts: Vec<clif::Value>,
+    widened: Widened,
+    /// For a narrow integer, the register that holds it extended with its sign, or with zeros.
+    extensions: FxHashMap<(clif::Value, bool), clif::Value>,
+    copies: Copies,
     /// Costly constants that were loaded in this block since its last call.
     nearby_constants: FxHashMap<Value, clif::Value>,
     /// A check that is left to the failing path of the next.
@@ -133,6 +148,7 @@ impl<'a> Translator<'a> {
             self.enter(self.blocks[block].unwrap());
             self.started.insert(block);
             self.mark(|mark| mark.heat = func.heat(block));
+            self.narrow_phis(block);
             if block == func.entry() {
                 self.receive_arguments();
             }
@@ -169,15 +185,15 @@ impl<'a> Translator<'a> {
         let (func, result) = (self.func, inst.value());
         let ty = func.ty(result);
         let value = match *func.op(inst) {
-            Op::Binary(op, args) => self.binary_inst(inst, op, args),
+            Op::Binary(op, args) => {
+                let value = self.binary_inst(inst, op, args);
+                return self.define_arrived(result, value);
+            }
             Op::Unary(op, arg) => {
                 let arg = self.value(arg);
                 self.unary(op, ty.lane(), arg)
             }
-            Op::Cast(op, arg) => {
-                let value = self.value(arg);
-                self.cast(op, func.ty(arg).lane(), ty.lane(), value)
-            }
+            Op::Cast(op, arg) => self.cast_inst(inst, op, arg),
             Op::Icmp(..) | Op::Fcmp(..) if self.is_only_tested(result) => return,
             Op::Icmp(..) | Op::Fcmp(..) => self.comparison_value(result),
             Op::Load { address, volatile } => return self.load_inst(inst, address, volatile),
@@ -205,7 +221,7 @@ impl<'a> Translator<'a> {
             Op::Jump => return self.jump(func.block_of(inst)),
             Op::Branch(condition) => return self.branch(func.block_of(inst), condition),
             Op::Switch(value, ref cases) => return self.switch(func.block_of(inst), value, cases),
-            Op::Return(value) => return self.ret(value),
+            Op::Return(value) => return self.ret(inst, value),
             Op::Unreachable => return self.stop(),
             Op::Phi(_) | Op::Assume(_) => return,
             Op::Splat(_) | Op::Shuffle(..) | Op::Reduce(..) => unreachable!("works on vectors"),

@@ -25,17 +25,14 @@ impl Translator<'_> {
         if is_mask(ty) {
             return self.zip(&x, &y, |translator, x, y| translator.binary_on_bits(op, x, y));
         }
-        let (lane, is_x86) = (x.shape.lane, self.arch == Arch::X86_64);
-        let lacks_saturation = is_x86 && lane.bits() > 16;
         match op {
-            SMulHigh | UMulHigh if lane != Scalar::I64 => {
+            SMulHigh | UMulHigh if x.shape.lane != Scalar::I64 => {
                 let product = self.widening_product(&x, &y, op == SMulHigh);
                 self.halves_of_lanes(&product, true)
             }
             SDiv | UDiv | SRem | URem | Shl | LShr | AShr | Rotl | SMulHigh | UMulHigh => {
                 self.binary_by_lane(op, &x, &y)
             }
-            SAddSat | SSubSat if lacks_saturation => self.binary_by_lane(op, &x, &y),
             _ => self.zip(&x, &y, |translator, a, b| translator.register_binary(op, x.shape, a, b)),
         }
     }

@@ -68,11 +68,7 @@ impl Translator<'_> {
         if shape.bytes() < REGISTER_BYTES {
             let whole = as_one_lane(shape);
             let bits = self.ins().load(register_type(whole.lane), flags, base, offset);
-            // Cranelift cannot move a single byte into a vector register of x86.
-            let register = match whole.lane {
-                Scalar::I8 => self.ins().splat(whole.register_type(), bits),
-                _ => self.ins().scalar_to_vector(whole.register_type(), bits),
-            };
+            let register = self.ins().scalar_to_vector(whole.register_type(), bits);
             let register = self.reinterpret(register, shape.register_type());
             return Vector { shape, registers: SmallVec::from([register]) };
         }

@@ -1,0 +1,61 @@
+//! Chooses the operand that an x86 instruction overwrites with its result.
+//!
+//! ```text
+//! loop: xor  eax, ecx                     loop: xor  ecx, eax
+//!       jge  done                =>             jl   loop
+//!       mov  ecx, eax
+//!       jmp  loop
+//! ```
+//!
+//! An operand that is still needed would have to be copied first. And a value that goes round a
+//! loop should end in the register that it started in, or the back edge needs a move and a jump.
+
+use jib_ir::{Arch, Op, Value};
+
+use super::Translator;
+
+/// How many instructions are followed back from an operand to a phi.
+const MAX_CHAIN: u32 = 4;
+/// Only the latest few users of a result are looked at.
+const USERS_SEEN: usize = 8;
+
+impl Translator<'_> {
+    /// Whether a result had better take the place of the second of two interchangeable operands.
+    pub(super) fn overwrites_second(&self, result: Value, [first, second]: [Value; 2]) -> bool {
+        let func = self.func;
+        if self.arch != Arch::X86_64 || func.as_const(second).is_some() {
+            return false;
+        }
+        let phis = || func.users(result).take(USERS_SEEN).filter(|&user| func.op(user).is_phi());
+        let fitness = |operand: Value| {
+            let closes_loop = phis().any(|phi| self.takes_place_of(operand, phi.value(), 0));
+            (closes_loop, self.dies_in(operand, result))
+        };
+        fitness(second) > fitness(first)
+    }
+
+    /// Whether a value is a phi, or can be worked out in that phi's register.
+    fn takes_place_of(&self, value: Value, phi: Value, depth: u32) -> bool {
+        let follow = |&operand: &Value| self.takes_place_of(operand, phi, depth + 1);
+        match self.func.as_op(value) {
+            _ if value == phi => true,
+            _ if depth == MAX_CHAIN => false,
+            Some(Op::Binary(op, args)) if op.is_commutative() => args.iter().any(follow),
+            Some(Op::Binary(_, [first, _])) => follow(first),
+            _ => false,
+        }
+    }
+
+    /// Whether an operand is made in the block of an instruction, for it and its check alone.
+    fn dies_in(&self, operand: Value, result: Value) -> bool {
+        let func = self.func;
+        let block = |value: Value| func.as_inst(value).map(|inst| func.block_of(inst));
+        func.use_count(operand) <= 2
+            && block(operand) == block(result)
+            && func.users(operand).all(|user| {
+                user.value() == result
+                    || matches!(func.op(user), Op::Check(..))
+                        && func.next_inst(user) == func.as_inst(result)
+            })
+    }
+}
