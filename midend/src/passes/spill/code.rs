@@ -207,7 +207,6 @@ fn temporaries(func: &Function, inst: Inst) -> usize {
             1
         }
         Op::Check(CheckKind::Mul, [_, factor]) if func.as_int(factor).is_none() => 2,
-        Op::Check(CheckKind::Add | CheckKind::Sub, [_, term]) if func.as_int(term).is_none() => 1,
         _ => 0,
     }
 }

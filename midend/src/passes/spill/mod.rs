@@ -6,7 +6,7 @@
 //! use(x)                        use(load slot)
 //! ```
 //!
-//! Cranelift's allocator knows neither how often a block runs nor that a slot is still valid, so
+//! Cranelift's allocator knows only cold blocks from others, and not that a slot is still valid, so
 //! where registers run out it stores and reloads on hot paths. This pass decides instead, after
 //! Braun and Hack, "Register Spilling and Live-Range Splitting for SSA-Form Programs" (2009), and
 //! leaves the allocator only the colouring. Its count of registers is an estimate: a wrong one costs
@@ -18,24 +18,31 @@ mod plan;
 mod rewrite;
 mod variables;
 
-use jib_ir::{Arch, Function, Op};
+use cranelift_entity::SecondaryMap;
+use jib_ir::{Arch, Block, Function, Op};
 
 pub(crate) use self::code::is_call;
 use self::code::{Class, Code};
 use self::liveness::Liveness;
 use self::variables::Variables;
 use super::Pass;
-use crate::analysis::Frequencies;
+use crate::analysis::{Cycle, Cycles, Frequencies};
 use crate::{Event, PassContext, Threshold};
 
 pub(crate) const PASS: Pass =
-    Pass::function("spill", run).with_thresholds(&[SCRATCH, SAVE_PERCENT]);
+    Pass::function("spill", run).with_thresholds(&[SCRATCH, SAVE_PERCENT, SPRAWL]);
 
-/// The integer registers that are left for constants, flags and operands in fixed places.
+/// The integer registers that are left for constants and for operands in fixed places.
 const SCRATCH: Threshold = Threshold { name: "spill-scratch-registers", default: 1 };
 /// A callee-saved register costs a store and a load in each run of a function, so it pays only if
 /// the function makes this many calls in a hundred runs.
 const SAVE_PERCENT: Threshold = Threshold { name: "spill-save-percent", default: 75 };
+/// Round a loop with this many calls, as in an interpreter, variables live in so many pieces that
+/// the allocator no longer joins them, and then spills the busiest. It copes if nothing outlasts a
+/// call in a register and it has a few to spare.
+const SPRAWL: Threshold = Threshold { name: "spill-sprawl-calls", default: 48 };
+/// With fewer to spare, the allocator still spills two of the variables of Lua's interpreter.
+const SPRAWL_SCRATCH: usize = 2;
 
 /// How many values of each [`Class`] fit into registers.
 #[derive(Clone, Copy)]
@@ -88,16 +95,29 @@ fn capacity(func: &Function, cx: &PassContext, code: &Code, frequencies: &Freque
                 .next_inst(step.inst)
                 .is_some_and(|next| !matches!(func.op(next), Op::Return(_) | Op::Unreachable))
     };
-    let calls: f64 = code
-        .steps
-        .iter()
-        .filter(has_sequel)
-        .map(|step| frequencies.block(func.block_of(step.inst)))
-        .sum();
+    let calls: Vec<Block> =
+        code.steps.iter().filter(has_sequel).map(|step| func.block_of(step.inst)).collect();
     let integers = integers.saturating_sub(cx.threshold(SCRATCH) as usize);
-    let is_saving_worth = 100.0 * calls >= cx.threshold(SAVE_PERCENT).into();
+    if most_in_one_loop(&cx.cycles(func), &calls) >= cx.threshold(SPRAWL) {
+        let integers = integers.saturating_sub(SPRAWL_SCRATCH);
+        return Capacity { anywhere: [integers, floats], across_calls: [0, 0] };
+    }
+    let calls_per_run: f64 = calls.iter().map(|&block| frequencies.block(block)).sum();
+    let is_saving_worth = 100.0 * calls_per_run >= cx.threshold(SAVE_PERCENT).into();
     Capacity {
         anywhere: [integers, floats],
         across_calls: [if is_saving_worth { callee_saved.min(integers) } else { 0 }, 0],
     }
+}
+
+/// The most of these blocks that one loop holds, with the loops in it.
+fn most_in_one_loop(cycles: &Cycles, blocks: &[Block]) -> u32 {
+    let mut counts: SecondaryMap<Cycle, u32> = SecondaryMap::new();
+    blocks.iter().filter_map(|&block| cycles.innermost(block)).for_each(|cycle| counts[cycle] += 1);
+    for cycle in cycles.inner_to_outer() {
+        if let Some(parent) = cycles.parent(cycle) {
+            counts[parent] += counts[cycle];
+        }
+    }
+    counts.values().copied().max().unwrap_or(0)
 }

@@ -1,0 +1,17 @@
+; With one call fewer, the callee-saved registers serve.
+; threshold: spill-sprawl-calls=3
+; expect: unchanged
+declare void @callee()
+define i32 @f(i32 %n, i32 %x) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @callee()
+  call void @callee()
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, 5
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i32 %x
+}
