@@ -111,6 +111,7 @@ static WITHIN_FUNCTIONS: &[&Pass] = &[
     &sink::PASS,
     &jump_threading::dispatch::PASS,
     &block_layout::PASS,
+    &shape::chains::PASS,
     &shape::counters::PASS,
     &shape::invariants::PASS,
     &spill::PASS,

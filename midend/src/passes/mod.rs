@@ -119,6 +119,7 @@ pub static PASSES: &[&Pass] = &[
     &jump_threading::dispatch::PASS,
     &sccp::ACROSS_CALLS,
     &sccp::PASS,
+    &shape::chains::PASS,
     &shape::counters::PASS,
     &shape::invariants::PASS,
     &simplify_cfg::PASS,
