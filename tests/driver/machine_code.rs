@@ -49,6 +49,13 @@ fn an_index_that_goes_round_a_loop_stays_extended() {
 }
 
 #[test]
+fn a_failing_path_copies_an_operand_that_is_extended_already() {
+    let code = listing("int f(int *p, int *a, int x) { int i = *p; return a[i] ^ x * i; }");
+    let failing = code.rsplit("ret").next().unwrap();
+    assert_eq!(failing.matches("movslq").count(), 2, "{code}");
+}
+
+#[test]
 fn a_parameter_leaves_its_register_only_if_that_is_needed() {
     let source = |step: &str| {
         format!("void g(void); void f(volatile int *p) {{ while (*p) {{ {step}; }} }}")

@@ -61,7 +61,11 @@ impl Translator<'_> {
             match scalar.bits() {
                 128 => args.extend(self.words(scalar, Passing::Plain, operand)),
                 _ if self.type_of(operand) == types::I64 => args.push(self.copy(operand)),
-                _ => args.push(self.extend(scalar, operand, types::I64, kind.shows_signed())),
+                _ => {
+                    // An extension that exists already would be no copy.
+                    let hidden = self.opaque(operand);
+                    args.push(self.extend(scalar, hidden, types::I64, kind.shows_signed()));
+                }
             }
         }
         let file = loc.is_known().then_some(loc.file);

@@ -3,7 +3,7 @@
 
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
-use jib_ir::{Const, Int, Scalar, Symbol, Type, Value};
+use jib_ir::{CastOp, Const, Int, Op, Scalar, Symbol, Type, Value};
 use smallvec::SmallVec;
 
 use super::Translator;
@@ -49,6 +49,12 @@ pub(super) fn register_types(ty: Type) -> SmallVec<clif::Type, 4> {
         }
         _ => ty.members().map(register_type).collect(),
     }
+}
+
+/// Whether an instruction's result is its operand, in the same register.
+pub(super) fn shares_register(op: &Op) -> bool {
+    use CastOp::{IntToPtr, PtrToInt, Trunc};
+    matches!(op, Op::Phi(_) | Op::Freeze(_) | Op::Cast(Trunc | PtrToInt | IntToPtr, _))
 }
 
 impl Translator<'_> {

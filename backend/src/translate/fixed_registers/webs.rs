@@ -2,12 +2,13 @@
 //! where one of them arrives or ends in a particular register is an end of the web.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use jib_ir::{Block, CastOp, Function, Inst, Op, Use, Value};
+use jib_ir::{Block, Function, Inst, Op, Type, Use, Value};
 use rustc_hash::FxHashMap;
 
 use super::Copies;
 use super::demands::{Demand, Registers, argument_registers, demand, is_word};
 use crate::machine::Machine;
+use crate::translate::values::shares_register;
 
 /// The search takes at most this many steps for each instruction of the function.
 const STEPS_PER_INST: usize = 64;
@@ -43,6 +44,9 @@ struct Web {
     ends: Vec<End>,
     /// The registers that are claimed somewhere along it.
     taken: Registers,
+    /// Whether it is a single 64-bit value outside hot loops. The allocator does no worse there
+    /// than a few moves, which unlike a copy take no time.
+    is_plain: bool,
 }
 
 struct Search<'a> {
@@ -63,7 +67,9 @@ pub(super) fn find_copies(func: &Function, machine: &Machine) -> Copies {
     for value in func.params().chain(func.all_insts().map(Inst::value)) {
         if search.steps_left > 0 && !search.seen.contains(value) && search.is_far_reaching(value) {
             let web = search.follow(value);
-            search.settle(web);
+            if !web.is_plain {
+                search.settle(web);
+            }
         }
     }
     search.copies
@@ -135,6 +141,7 @@ impl<'a> Search<'a> {
     fn follow(&mut self, root: Value) -> Web {
         let (func, mut web, mut pending) = (self.func, Web::default(), vec![root]);
         let weight = |block| if func.is_cold(block) { 0.0 } else { 1.0 + func.heat(block) };
+        web.is_plain = func.ty(root) != Type::I32;
         while let Some(value) = pending.pop() {
             if !self.needs_register(value) || self.steps_left == 0 || !self.seen.insert(value) {
                 continue;
@@ -144,11 +151,17 @@ impl<'a> Search<'a> {
                 let span = Span { from: if block == home { self.positions[value] } else { 0 }, to };
                 web.taken |= self.claimed(block, span, value);
                 web.spans.push((block, span));
+                web.is_plain &= func.heat(block) <= 1.0;
             }
             if let Some(op) = func.as_op(value).filter(|op| shares_register(op)) {
                 pending.extend(op.operands());
+                web.is_plain &= !op.is_phi();
             }
             if let register @ 1.. = self.arrivals[value] {
+                // What is computed from a product or a quotient inherits its register unseen.
+                if let Some(Op::Binary(..)) = func.as_op(value) {
+                    web.taken |= register;
+                }
                 web.ends.push(End { value, user: None, register, weight: weight(home) });
             }
             for user in func.users(value) {
@@ -225,10 +238,4 @@ impl<'a> Search<'a> {
             };
         }
     }
-}
-
-/// Whether an instruction's result is its operand, in the same register.
-fn shares_register(op: &Op) -> bool {
-    use CastOp::{IntToPtr, PtrToInt, Trunc};
-    matches!(op, Op::Phi(_) | Op::Freeze(_) | Op::Cast(Trunc | PtrToInt | IntToPtr, _))
 }
