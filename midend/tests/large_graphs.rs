@@ -107,3 +107,16 @@ fn a_tangle_of_jumps_becomes_reducible() {
         run("fix-irreducible", &format!("{body}label{UNITS}:\n  ret i32 %w{}\n", UNITS - 1), 3);
     assert!(Cycles::new(&func).are_all_reducible());
 }
+
+#[test]
+fn a_sum_that_uses_up_the_prover_keeps_its_checks_and_loses_one_that_ranges_decide() {
+    let mut body = "entry:\n  %s0 = call i32 @next()\n".to_string();
+    for (k, next) in (0..UNITS).zip(1..) {
+        writeln!(body, "  call void @jib.check.add.i32(i32 %s{k}, i32 %x)").unwrap();
+        writeln!(body, "  %s{next} = add nsw i32 %s{k}, %x").unwrap();
+    }
+    writeln!(body, "  %low = and i32 %s{UNITS}, 7").unwrap();
+    writeln!(body, "  call void @jib.check.index.i32(i32 %low, i32 8)\n  ret i32 %low").unwrap();
+    let func = run("constraint-elimination", &body, 1);
+    assert_eq!(count(&func, |op| matches!(op, Op::Check(..))), UNITS);
+}

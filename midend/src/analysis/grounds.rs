@@ -51,6 +51,7 @@ pub(crate) struct Grounds<'a> {
 }
 
 impl<'a> Grounds<'a> {
+    /// No reason yet for a check, whose function's names have these ranges.
     pub(crate) fn new(subject: Subject<'a>, range: &'a dyn Fn(Name) -> Range, check: Inst) -> Self {
         Self { subject, range, check, seen: FxHashSet::default(), found: Vec::new() }
     }
@@ -74,6 +75,7 @@ impl<'a> Grounds<'a> {
         self.trace(self.name_before(self.check, operand), end);
     }
 
+    /// Adds the place that has taught a fact.
     pub(crate) fn cite_fact(&mut self, fact: &Fact) {
         let func = self.subject.func;
         let (inst, phrase) = match *func.op(fact.origin) {
@@ -123,6 +125,7 @@ impl<'a> Grounds<'a> {
         true
     }
 
+    /// The first few reasons, in the order of the source.
     pub(crate) fn into_explanation(mut self) -> Explanation {
         self.found.truncate(MAX_GROUNDS);
         self.found.sort_by_key(|&(loc, _)| (loc.file, loc.line, loc.column));
@@ -152,9 +155,10 @@ impl<'a> Grounds<'a> {
     fn trace_definition(&mut self, value: Value, end: End) {
         let Subject { func, info, .. } = self.subject;
         let Some(inst) = func.as_inst(value) else {
-            return if matches!(func.def(value), Def::Param(_)) {
-                self.cite_callers()
-            };
+            if matches!(func.def(value), Def::Param(_)) {
+                self.cite_callers();
+            }
+            return;
         };
         match *func.op(inst) {
             Op::Load { .. } => {

@@ -25,6 +25,9 @@ impl Timeline {
     #[inline]
     pub(crate) fn top(&self, value: Value, position: Position) -> Option<usize> {
         let (first, end) = (self.offsets[value.index()], self.offsets[value.index() + 1]);
+        if first == end {
+            return None;
+        }
         let changes = &self.changes[first as usize..end as usize];
         let count = changes.partition_point(|&(since, _)| since <= position);
         entry(changes[..count].last()?.1)
@@ -51,6 +54,7 @@ pub(crate) struct TimelineBuilder {
 }
 
 impl TimelineBuilder {
+    /// An empty timeline for the values with lower indices than this.
     pub(crate) fn new(value_capacity: usize) -> Self {
         let room = value_capacity / 2;
         let (below, ends) = (Vec::with_capacity(room), Vec::with_capacity(room));
@@ -77,6 +81,7 @@ impl TimelineBuilder {
         self.changes.push((value, start, number));
     }
 
+    /// Ends all scopes.
     pub(crate) fn finish(mut self) -> Timeline {
         for index in 0..self.changes.len() {
             self.advance(self.changes[index].0, Position::MAX);

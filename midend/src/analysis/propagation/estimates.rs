@@ -32,6 +32,7 @@ impl Estimate {
         }
     }
 
+    /// The range of the bits.
     #[inline]
     pub(crate) fn range(self) -> Range {
         match self {

@@ -38,16 +38,21 @@ pub(crate) trait ValueSet: Clone + PartialEq {
 
     /// Whether values of a type are described at all.
     fn describes(ty: Type) -> bool;
+    /// The empty set.
     fn nothing(ty: Type) -> Self;
+    /// All values of a type.
     fn anything(ty: Type) -> Self;
+    /// The values of a constant.
     fn of_constant(module: &Module, ty: Type, constant: Const) -> Self;
     /// The results of an instruction that is no phi, load or call.
     fn of_result(func: &Function, value: Value, operand: impl FnMut(Value) -> Self) -> Self;
     /// The values of a copy, given a way to get those of other names.
     fn of_copy(subject: Subject, copy: &Copy, set: impl Fn(Name) -> Self) -> Self;
+    /// A set that covers both.
     fn union(&self, other: &Self) -> Self;
     /// A set that covers both, in which each end that has moved goes on to a stop or to its limit.
     fn widened(&self, next: &Self, stops: &[i64]) -> Self;
+    /// Whether a value is in the set.
     fn contains(&self, value: Int) -> bool;
     /// Whether some value is none of these distinct ones.
     fn exceeds(&self, cases: &[Int]) -> bool;
@@ -259,14 +264,23 @@ impl<S: ValueSet> Propagation<S> {
         self.cursor = info.facts.entry_of(block);
         self.blocks[block].is_queued = false;
         let mut next_copy = self.blocks[block].first_copy as usize;
-        for inst in func.insts(block) {
-            next_copy = self.visit_copies(subject, next_copy, info.facts.before(inst));
+        let learnt = |index| {
+            info.copies().get(index).map_or(Position::MAX, |copy| info.fact_of(copy).learnt)
+        };
+        let mut next_learnt = learnt(next_copy);
+        for (position, inst) in (self.cursor + 1..).zip(func.insts(block)) {
+            if next_learnt <= position {
+                next_copy = self.visit_copies(subject, next_copy, position);
+                next_learnt = learnt(next_copy);
+            }
             if !std::mem::replace(&mut self.names[inst.value().index()].is_settled, true) {
                 self.visit_inst(subject, inst, source);
             }
         }
         let last_edge = info.facts.end_of(block) + func.edges(block).len() as Position;
-        self.visit_copies(subject, next_copy, last_edge);
+        if next_learnt <= last_edge {
+            self.visit_copies(subject, next_copy, last_edge);
+        }
     }
 
     /// Visits the copies from `next` on that are made up to a position, and gives the first other.
@@ -363,6 +377,7 @@ impl<S: ValueSet> Propagation<S> {
         }
     }
 
+    /// The values of a phi, widened if they keep growing around a cycle.
     fn merged(&self, subject @ Subject { func, info, .. }: Subject, phi: Inst) -> S {
         let (block, name) = (func.block_of(phi), Name::from(phi.value()));
         let mut entering = S::nothing(func.ty(phi.value()));
@@ -400,12 +415,16 @@ impl<S: ValueSet> Propagation<S> {
         }
     }
 
+    /// The values of a name. The reader is worked out again when they change.
     #[inline]
     fn read(&self, subject: Subject, reader: Name, name: Name) -> S {
-        let Readers { heads, links } = &mut *self.readers.borrow_mut();
-        let next = std::mem::replace(&mut heads[name.index()], links.len() as u32);
-        links.push((reader, next));
-        self.set_of(subject, name)
+        let set = &self.sets[name.index()];
+        if set.is_some() || subject.func.as_const(subject.info.original(name)).is_none() {
+            let Readers { heads, links } = &mut *self.readers.borrow_mut();
+            let next = std::mem::replace(&mut heads[name.index()], links.len() as u32);
+            links.push((reader, next));
+        }
+        set.clone().unwrap_or_else(|| self.set_of(subject, name))
     }
 
     fn update(&mut self, subject: Subject, name: Name, mut set: S) {

@@ -80,8 +80,7 @@ impl ValueSet for Range {
     }
 
     fn exceeds(&self, cases: &[Int]) -> bool {
-        let size: i128 = self.intervals().map(|(low, high)| high - low + 1).sum();
-        size > cases.iter().filter(|&&case| self.contains(case)).count() as i128
+        self.size() > cases.iter().filter(|&&case| self.contains(case)).count() as i128
     }
 }
 

@@ -64,19 +64,49 @@ pub(super) struct Proposal<'a> {
     known: &'a Knowledge<'a>,
     header: Block,
     own: Variable,
-    pub(super) candidates: Vec<Invariant>,
+    /// Whether candidates that need a check are wanted too.
+    is_guessing: bool,
+    candidates: Vec<Invariant>,
 }
 
 impl<'a> Proposal<'a> {
-    /// Starts with what the phi's steps say or suggest about its distance from its start.
-    pub(super) fn new(known: &'a Knowledge<'a>, phi: Value) -> Self {
-        let header = known.func.def_block(phi).expect("a phi is in a block");
-        let mut proposal =
-            Self { known, header, own: variable(known, header, phi), candidates: Vec::new() };
-        proposal.add_progress();
-        proposal
+    /// What the steps of a loop's phi say about its distance from its start.
+    pub(super) fn certain(known: &'a Knowledge<'a>, phi: Value) -> Vec<Invariant> {
+        let proposal = known.steps_of(phi).and_then(|_| Self::new(known, phi, false));
+        proposal.map_or_else(Vec::new, |proposal| proposal.candidates)
     }
 
+    /// All else that a loop's phi may keep true, on its own or with other phis of its header.
+    pub(super) fn guesses(
+        known: &'a Knowledge<'a>,
+        phi: Value,
+        others: impl Iterator<Item = Value>,
+    ) -> Vec<Invariant> {
+        let Some(mut proposal) = Self::new(known, phi, true) else { return Vec::new() };
+        let certain = proposal.candidates.len();
+        proposal.add_pace();
+        proposal.add_limits();
+        others.for_each(|other| proposal.add_relations(other));
+        let is_new = |(index, candidate): (usize, Invariant)| {
+            (index >= certain || candidate.standing != Standing::Proven).then_some(candidate)
+        };
+        proposal.candidates.into_iter().enumerate().filter_map(is_new).collect()
+    }
+
+    /// Starts with the phi's progress.
+    fn new(known: &'a Knowledge<'a>, phi: Value, is_guessing: bool) -> Option<Self> {
+        let header = known.func.def_block(phi).expect("a phi is in a block");
+        // Induction needs every cycle through the header to start there.
+        if known.ways_in(header, true).any(|edge| !known.facts().is_forward(known.func, edge)) {
+            return None;
+        }
+        let own = variable(known, header, phi);
+        let mut proposal = Self { known, header, own, is_guessing, candidates: Vec::new() };
+        proposal.add_progress();
+        Some(proposal)
+    }
+
+    /// Adds what the phi's steps say or suggest about its distance from its start.
     fn add_progress(&mut self) {
         let (own, func) = (self.own, self.known.func);
         let Some(start) = own.start else { return };
@@ -117,7 +147,7 @@ impl<'a> Proposal<'a> {
     }
 
     /// Adds that a phi which moves by a fixed value has done so once in each round.
-    pub(super) fn add_pace(&mut self) {
+    fn add_pace(&mut self) {
         let (known, func, phi) = (self.known, self.known.func, self.own.phi);
         let mut inputs =
             known.ways_in(self.header, false).map(|edge| func.value_on_edge(phi, edge));
@@ -155,7 +185,7 @@ impl<'a> Proposal<'a> {
     }
 
     /// Adds bounds by whatever the phi, or its next value, is compared with and the loop leaves alone.
-    pub(super) fn add_limits(&mut self) {
+    fn add_limits(&mut self) {
         let (known, func) = (self.known, self.known.func);
         let seed = |value| Derived { value, offset: 0, addend: None, reading: None };
         let mut derived: SmallVec<Derived, 8> = SmallVec::from([seed(self.own.phi)]);
@@ -189,6 +219,7 @@ impl<'a> Proposal<'a> {
         }
     }
 
+    /// What a value is in terms of the phi, given that its operand with this index is `from`.
     fn derive(&self, from: Derived, value: Value, index: u32) -> Option<Derived> {
         let func = self.known.func;
         let (amount, scale) = match *func.as_op(value)? {
@@ -238,20 +269,16 @@ impl<'a> Proposal<'a> {
             if own.may_move(sign) {
                 let is_monotone =
                     own.steps.is_some_and(|steps| steps.is_exact) && !own.may_move(-sign);
-                self.add(
-                    Sum { terms, rounds: None, constant: sign * from.offset + 1, pace: None },
-                    Standing::Guessed,
-                )
-                .into_iter()
-                .for_each(|added| {
-                    added.unless_at = own.start.filter(|_| is_monotone && !pred.is_equality())
-                });
+                let sum = Sum { terms, constant: sign * from.offset + 1, ..Sum::default() };
+                if let Some(added) = self.add(sum, Standing::Guessed) {
+                    added.unless_at = own.start.filter(|_| is_monotone && !pred.is_equality());
+                }
             }
         }
     }
 
     /// Adds relations with another phi of the header.
-    pub(super) fn add_relations(&mut self, other: Value) {
+    fn add_relations(&mut self, other: Value) {
         let (own, func) = (self.own, self.known.func);
         let other = variable(self.known, self.header, other);
         let is_alike = func.ty(own.phi) == func.ty(other.phi);
@@ -301,21 +328,31 @@ impl<'a> Proposal<'a> {
         }
     }
 
+    /// Whether a value is defined before the loop.
     fn is_fixed(&self, value: Value) -> bool {
         let dominators = self.known.facts().dominators();
         let block = self.known.func.def_block(value);
         block.is_none_or(|block| block != self.header && dominators.dominates(block, self.header))
     }
 
-    fn add(&mut self, sum: Sum, standing: Standing) -> Option<&mut Invariant> {
-        let is_proven = standing == Standing::Proven;
-        let is_repeated = self.candidates.iter().any(|old| old.sum == sum);
-        if !is_proven
-            && (is_repeated
-                || self.candidates.len() >= MAX_CANDIDATES
-                || self.follows_from_ranges(&sum))
-        {
-            return None;
+    /// Adds a candidate, unless it needs a check and is not worth one.
+    fn add(&mut self, mut sum: Sum, standing: Standing) -> Option<&mut Invariant> {
+        if standing == Standing::Guessed {
+            // One spelling, so that a guess is not made in both readings where they are the same.
+            let position = self.known.facts().entry_of(self.header);
+            for (_, value, signed) in &mut sum.terms {
+                *signed |= self.known.range_at(*value, position).is_non_negative();
+            }
+        }
+        let mut weakenings = 0;
+        if standing != Standing::Proven {
+            let has_room = self.is_guessing && self.candidates.len() < MAX_CANDIDATES;
+            let is_wanted = has_room && self.candidates.iter().all(|old| old.sum != sum);
+            let excess = is_wanted.then(|| self.excess_by_ranges(&sum)).filter(|&it| it > 0)?;
+            if standing == Standing::Guessed {
+                // A guess is not weakened until it says nothing.
+                weakenings = (excess - 1).min(WEAKENINGS.into()) as u8;
+            }
         }
         let func = self.known.func;
         // A phi that cannot recover from poison vouches for its start.
@@ -327,7 +364,6 @@ impl<'a> Proposal<'a> {
         let operands = sum.terms.iter().enumerate().filter(|&(index, _)| !is_vouched(index));
         let must_be_trusted =
             operands.map(|(_, term)| term.1).filter(|&v| func.as_inst(v).is_some()).collect();
-        let weakenings = if standing == Standing::Guessed { WEAKENINGS } else { 0 };
         self.candidates.push(Invariant::new(
             self.header,
             sum,
@@ -338,6 +374,7 @@ impl<'a> Proposal<'a> {
         self.candidates.last_mut()
     }
 
+    /// Whether a phi that is poison in one round is so in the next, or gets no further.
     fn stays_poison(&self, phi: Value) -> bool {
         let known = self.known;
         let is_counter =
@@ -348,14 +385,15 @@ impl<'a> Proposal<'a> {
                 .all(|edge| known.is_trusted(phi, known.facts().on_edge(known.func, edge), 0))
     }
 
-    fn follows_from_ranges(&self, sum: &Sum) -> bool {
+    /// The most that a sum can be, going by the ranges of its values.
+    fn excess_by_ranges(&self, sum: &Sum) -> i128 {
         let position = self.known.facts().entry_of(self.header);
         let greatest =
             sum.terms.iter().try_fold(sum.constant, |total, &(factor, value, signed)| {
                 let (low, high) = self.known.range_at(value, position).bounds(signed);
                 total.checked_add(factor.checked_mul(if factor > 0 { high } else { low })?)
             });
-        sum.rounds.is_none() && greatest.is_some_and(|greatest| greatest <= 0)
+        greatest.filter(|_| sum.rounds.is_none()).unwrap_or(i128::MAX)
     }
 }
 
@@ -370,10 +408,8 @@ struct Derived {
 }
 
 fn variable(known: &Knowledge, header: Block, phi: Value) -> Variable {
-    let mut starts = known.ways_in(header, true).map(|edge| known.func.value_on_edge(phi, edge));
-    let start = starts.next().filter(|&first| starts.all(|other| other == first));
     let range = known.range_at(phi, known.facts().entry_of(header));
-    Variable { phi, start, steps: known.steps_of(phi), range }
+    Variable { phi, start: known.start_of(phi), steps: known.steps_of(phi), range }
 }
 
 /// Whether the program compares or subtracts two phis or their next values, or starts them alike, or

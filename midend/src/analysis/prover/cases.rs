@@ -5,25 +5,18 @@ use jib_ir::{IntPred, Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::goal::{Goal, Outcomes};
-use super::knowledge::Situation;
-use super::query::{Allowance, Query};
+use super::knowledge::{Knowledge, RANGE_DEPTH};
+use super::query::Query;
+use super::situation::Situation;
 use super::{Effort, Prover};
 use crate::analysis::facts::Claim;
 
 /// The most inputs of a phi that is split.
 const MAX_CASES: usize = 8;
+/// A query that has failed after more steps is not repeated for each case.
+const MAX_SPLIT_STEPS: i64 = 400;
 /// The most queries for one goal.
 const MAX_QUERIES: u32 = 48;
-/// How many levels of an operand's definition get fresh ranges.
-pub(super) const RANGE_DEPTH: u32 = 2;
-/// For a query while the function's budget lasts: room for a chain of a hundred facts.
-const AMPLE: Allowance = Allowance { nodes: 120, steps: 3000 };
-/// For the check of a guessed invariant. Most are wrong, and the right ones take few steps.
-const FOR_A_GUESS: Allowance = Allowance { steps: 500, ..AMPLE };
-/// For a cheap query, which a thorough one mostly follows.
-const MODEST: Allowance = Allowance { nodes: 32, steps: 300 };
-/// For a glance, and for any query once the budget is spent.
-const SCANT: Allowance = Allowance { nodes: 12, steps: 60 };
 
 impl Prover<'_> {
     /// Some of the `wanted` outcomes that are impossible, with the invariants that are at hand.
@@ -33,16 +26,12 @@ impl Prover<'_> {
         goal: &Goal,
         wanted: Outcomes,
     ) -> Outcomes {
-        let splits = match self.effort {
-            Effort::Glance => 0,
-            Effort::Cheap => 2,
-            Effort::Thorough => 4,
-        };
+        let splits = self.effort.splits();
         self.rule_out_within(situation, goal, wanted, splits, &mut { MAX_QUERIES })
     }
 
     /// Like [`rule_out_by_cases`](Self::rule_out_by_cases), with so many nested splits.
-    pub(super) fn rule_out_within(
+    fn rule_out_within(
         &mut self,
         situation: &Situation,
         goal: &Goal,
@@ -61,13 +50,12 @@ impl Prover<'_> {
         // A case that cannot arise has to say so, or it would settle which outcome the others need.
         let is_case = std::mem::replace(queries_left, left) < MAX_QUERIES;
         let may_split = splits > 0 && self.has_credit();
-        let allowance = match self.effort {
-            Effort::Thorough if self.has_credit() && self.is_guessing => FOR_A_GUESS,
-            Effort::Thorough if self.has_credit() => AMPLE,
-            Effort::Cheap if self.has_credit() => MODEST,
-            Effort::Glance if !self.has_credit() => return Outcomes::empty(),
-            _ => SCANT,
+        let may_choose = may_split || situation.is_first_round;
+        let is_promising = || self.known.is_promising(situation, goal, self.effort, may_choose);
+        let Some(allowance) = self.allowance().filter(|_| is_promising()) else {
+            return Outcomes::empty();
         };
+        let start = self.trace.cost;
         let Self { known, invariants, trace, scratch, .. } = self;
         let mut query = Query::new(known, invariants, situation, allowance, trace, scratch);
         query.add_assumptions();
@@ -79,11 +67,17 @@ impl Prover<'_> {
                 impossible |= outcome;
             }
         }
-        if !impossible.is_empty() || !may_split {
+        if !impossible.is_empty() || !may_choose {
             return impossible;
         }
         let opaque: SmallVec<Value, 8> = query.opaque_values().collect();
         drop(query);
+        if !may_split || self.trace.cost - start > MAX_SPLIT_STEPS {
+            // Invariants each get splits of their own, so the first round has the benefit of the doubt.
+            let is_open = |&nearest: &Value| self.cases_of(situation, nearest).is_some();
+            let is_spared = situation.is_first_round && opaque.first().is_some_and(is_open);
+            return if is_spared { wanted } else { impossible };
+        }
         let Some(cases) = opaque.into_iter().find_map(|value| self.cases_of(situation, value))
         else {
             return impossible;
@@ -125,29 +119,21 @@ impl Prover<'_> {
         truth.map(Outcomes::ruled_out_by)
     }
 
-    /// Whether some fact relates a value to another.
+    /// Whether some fact or some edge relates a value to another.
     pub(super) fn is_related(&self, situation: &Situation, value: Value) -> bool {
-        let is_related_at = |&position| self.known.relations.of(value, position).next().is_some();
-        situation.positions.iter().any(is_related_at)
+        self.known.has_relations(situation, value, true)
             || situation.input_of(self.known.func, value).is_some()
     }
 
     /// Whether a nearby fact says in so many words that two values differ.
     fn is_excluded(&self, situation: &Situation, value: Value, other: Value) -> bool {
-        let (known, func) = (&self.known, self.known.func);
-        let case = func.as_int(other).map(|case| case.signed() as i64);
-        let facts = situation
-            .positions
-            .iter()
-            .flat_map(|&position| known.relations.of(value, position).take(32));
-        facts.map(|index| &known.facts().all()[index as usize].claim).any(|claim| match claim {
-            Claim::Compare(IntPred::Ne, a, b) => [*a, *b] == [value, other],
-            Claim::Among(subject, cases) | Claim::Outside(subject, cases) if *subject == value => {
-                case.is_some_and(|case| {
-                    cases.binary_search(&case).is_ok() == matches!(claim, Claim::Outside(..))
-                })
-            }
-            _ => false,
+        let Knowledge { func, ref info, ref relations, .. } = self.known;
+        let differ = Claim::Compare(IntPred::Ne, value, other);
+        let says_so = |index: u32| self.known.fact(index).claim == differ;
+        let excludes = |at, number| info.excludes(func, info.name_at(value, at), number);
+        situation.positions.iter().any(|&at| {
+            func.as_int(other).is_some_and(|number| excludes(at, number))
+                || relations.of(value, at).any(says_so)
         })
     }
 

@@ -81,8 +81,8 @@ impl Elimination {
 
     /// Whether a solution is readily found.
     pub(super) fn has_witness(&self) -> bool {
-        let sums: SmallVec<&Linear, 16> = self.rows.iter().map(|row| &row.sum).collect();
-        witness::exists(&sums, &self.bounds, self.discrete)
+        let rows: SmallVec<&Row, 16> = self.rows.iter().collect();
+        witness::exists(&rows, &self.bounds, self.discrete)
     }
 
     /// Fails if the rows can be shown to have no solution.
@@ -112,6 +112,9 @@ impl Elimination {
     /// Divides by the gcd of the factors. A two-valued atom need not share it: the row is rounded
     /// for each of its values.
     fn round(&self, sum: &mut Linear) {
+        if sum.terms.iter().filter(|term| term.factor.abs() == 1).nth(1).is_some() {
+            return;
+        }
         let is_switch = |term: &Term| self.bounds[usize::from(term.atom)] == (0, 1);
         let switch = sum.terms.iter().rfind(|term| is_switch(term)).map(|term| term.atom);
         let others = sum.terms.iter().filter(|term| Some(term.atom) != switch);

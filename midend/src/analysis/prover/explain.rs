@@ -3,10 +3,10 @@
 
 use jib_ir::{BinOp, CheckKind, CheckTest, Inst, IntPred, Op, Value};
 
-use super::cases::RANGE_DEPTH;
 use super::goal::{Goal, Outcomes};
-use super::knowledge::Situation;
+use super::knowledge::RANGE_DEPTH;
 use super::relations::modelled_operands;
+use super::situation::Situation;
 use super::{Place, Prover};
 use crate::Explanation;
 use crate::analysis::Range;
@@ -32,7 +32,7 @@ impl Prover<'_> {
         let known = &self.known;
         let range = |name: Name| known.ranges.set_of(known.subject(), name);
         let mut grounds = Grounds::new(known.subject(), &range, check);
-        facts.iter().for_each(|&index| grounds.cite_fact(&known.facts().all()[index as usize]));
+        facts.iter().for_each(|&index| grounds.cite_fact(known.fact(index)));
         for invariant in invariants.iter().map(|&index| &self.invariants.all[index]) {
             let phis = invariant.sum.terms.iter().filter(|term| known.is_loop_phi(term.1));
             phis.take(1).for_each(|term| grounds.cite_loop_variable(term.1));
@@ -48,11 +48,7 @@ impl Prover<'_> {
     }
 
     /// The facts without which a goal is not proved, and the invariants that its proof then reads.
-    pub(super) fn needed_facts(
-        &mut self,
-        situation: &Situation,
-        goal: &Goal,
-    ) -> (Vec<u32>, Vec<usize>) {
+    fn needed_facts(&mut self, situation: &Situation, goal: &Goal) -> (Vec<u32>, Vec<usize>) {
         let spent = self.trace.cost;
         let attempt = |prover: &mut Self| {
             (prover.trace.facts, prover.trace.cost) = (Some(Vec::new()), 0);
@@ -64,13 +60,9 @@ impl Prover<'_> {
             is_proved.then(|| (facts, prover.trace.invariants.clone()))
         };
         let mut needed = attempt(self).unwrap_or_default();
-        for fact in needed
-            .0
-            .clone()
-            .into_iter()
-            .filter(|_| needed.0.len() <= MAX_MINIMISED_FACTS)
-            .collect::<Vec<u32>>()
-        {
+        let doubted =
+            if needed.0.len() <= MAX_MINIMISED_FACTS { needed.0.clone() } else { Vec::new() };
+        for fact in doubted {
             self.trace.withheld.push(fact);
             match attempt(self) {
                 Some(fewer) => needed = fewer,

@@ -1,10 +1,12 @@
 //! Loop invariants, by guess and check.
 //!
-//! The phis that a failed query has met get candidates. Those that hold on entry are assumed all
+//! What the steps of a counter say needs no check, and is added as soon as a query meets it. The
+//! phis that a failed query has met get candidates. Those that hold on entry are assumed all
 //! together; one that a back edge breaks is weakened or dropped, and all whose proofs used it are
 //! checked again. What is left proves itself by induction. No other question is asked meanwhile.
 
 use std::collections::VecDeque;
+use std::mem::{replace, take};
 
 use jib_ir::{Block, Value};
 use rustc_hash::FxHashMap;
@@ -12,7 +14,8 @@ use smallvec::SmallVec;
 
 use super::candidates::{Proposal, related_phis};
 use super::goal::{Goal, Outcomes, Sum};
-use super::knowledge::Situation;
+use super::knowledge::Knowledge;
+use super::situation::Situation;
 use super::{Effort, Prover};
 
 /// Through how many enclosing or earlier loops the check of a loop's entry may lead at once.
@@ -42,7 +45,7 @@ pub(super) struct Invariant {
     pub(super) unless_at: Option<Value>,
     /// The values that a query has to know not to be poison.
     pub(super) must_be_trusted: SmallVec<Value, 2>,
-    standing: Standing,
+    pub(super) standing: Standing,
     /// How often the constant may still be lowered by one.
     weakenings: u8,
     /// The candidates whose proofs used it.
@@ -80,13 +83,30 @@ pub(super) struct Invariants {
 
 #[derive(Default)]
 struct PhiEntry {
+    /// Whether it has the invariants that need no check.
+    is_met: bool,
+    /// Whether it has had its candidates.
     is_explored: bool,
     invariants: SmallVec<usize, 4>,
 }
 
 impl Invariants {
-    /// Whether a phi has had its candidates.
-    pub(super) fn is_explored(&self, phi: Value) -> bool {
+    /// The indices of the invariants [`of`](Self::of) a loop's phi, which include all that need no
+    /// check, and whether it has had its candidates.
+    pub(super) fn meet(&mut self, known: &Knowledge, phi: Value) -> (SmallVec<usize, 8>, bool) {
+        let entry = self.by_phi.entry(phi).or_default();
+        if !replace(&mut entry.is_met, true) {
+            let first = self.all.len();
+            self.all.extend(Proposal::certain(known, phi));
+            // They go first, so that it makes no difference when the phi is met.
+            entry.invariants.splice(..0, first..self.all.len());
+        }
+        let mut indices = SmallVec::<usize, 8>::from(&entry.invariants[..]);
+        indices.retain(|index| self.all[*index].standing != Standing::Dropped);
+        (indices, entry.is_explored)
+    }
+
+    fn is_explored(&self, phi: Value) -> bool {
         self.by_phi.get(&phi).is_some_and(|entry| entry.is_explored)
     }
 
@@ -100,13 +120,49 @@ impl Invariants {
 }
 
 impl Prover<'_> {
+    /// Some of the `wanted` outcomes that are impossible, with new invariants if need be.
+    pub(super) fn rule_out_by_guessing(
+        &mut self,
+        situation: &Situation,
+        goal: &Goal,
+        wanted: Outcomes,
+    ) -> Outcomes {
+        loop {
+            self.trace.unexplored.clear();
+            self.trace.invariants.clear();
+            let impossible = self.rule_out_by_cases(situation, goal, wanted);
+            let may_guess = impossible.is_empty()
+                && self.effort == Effort::Thorough
+                && !self.trace.unexplored.is_empty()
+                && self.known.may_speak_of_loops(situation, goal)
+                && self.may_hold_at_first(situation, goal, wanted);
+            if !may_guess || !self.explore_loops() {
+                return impossible;
+            }
+        }
+    }
+
+    /// Whether a goal may be decided in the first round of each loop. If not, no invariant will do.
+    fn may_hold_at_first(&mut self, situation: &Situation, goal: &Goal, wanted: Outcomes) -> bool {
+        let (unexplored, used) = (take(&mut self.trace.unexplored), self.trace.invariants.len());
+        let at_first = Situation { is_first_round: true, ..situation.clone() };
+        // A phi with several starts is not replaced, and may yet have invariants.
+        let may_hold = !self.rule_out_by_cases(&at_first, goal, wanted).is_empty()
+            || !self.trace.unexplored.is_empty();
+        self.trace.unexplored = unexplored;
+        self.trace.invariants.truncate(used);
+        may_hold
+    }
+
     /// Finds the invariants of the phis that queries have met, and says whether there are any.
-    pub(super) fn explore_loops(&mut self) -> bool {
+    fn explore_loops(&mut self) -> bool {
+        self.is_guessing = true;
         let first = self.invariants.all.len();
         self.propose_for_unexplored(0);
         while let Some(index) = self.invariants.unchecked.pop_front() {
             self.check(index);
         }
+        self.is_guessing = false;
         let mut has_found = false;
         for invariant in
             self.invariants.all[first..].iter_mut().filter(|i| i.standing != Standing::Dropped)
@@ -117,10 +173,10 @@ impl Prover<'_> {
         has_found
     }
 
-    /// Says whether anything new is assumed.
+    /// Proposes for each phi that a query has met, and says whether anything new is assumed.
     fn propose_for_unexplored(&mut self, nesting: u32) -> bool {
         let count = self.invariants.all.len();
-        let mut phis = std::mem::take(&mut self.trace.unexplored);
+        let mut phis = take(&mut self.trace.unexplored);
         phis.sort_by_key(|&phi| {
             self.known.func.as_inst(phi).map(|phi| self.known.facts().before(phi))
         });
@@ -132,29 +188,19 @@ impl Prover<'_> {
         self.invariants.all.len() > count
     }
 
+    /// Assumes those candidates for a phi that hold on entry.
     fn propose(&mut self, phi: Value, nesting: u32) {
         let func = self.known.func;
         let header = func.def_block(phi).expect("a phi is in a block");
         self.invariants.by_phi.entry(phi).or_default().is_explored = true;
-        // Induction needs every cycle through the header to start there.
-        let facts = self.known.facts();
-        if self.known.ways_in(header, true).any(|edge| !facts.is_forward(func, edge)) {
+        if !self.has_credit() {
             return;
         }
-        let may_guess = self.effort == Effort::Thorough && self.has_credit();
-        let mut proposal = Proposal::new(&self.known, phi);
-        if may_guess {
-            proposal.add_pace();
-            proposal.add_limits();
-            let others =
-                related_phis(func, header).filter(|&other| !self.invariants.is_explored(other));
-            others.for_each(|other| proposal.add_relations(other));
-        }
-        for mut candidate in proposal.candidates {
-            let is_kept = match candidate.standing {
-                Standing::Guessed => self.fit_to_entry(&mut candidate, nesting),
-                standing => may_guess || standing == Standing::Proven,
-            };
+        let others =
+            related_phis(func, header).filter(|&other| !self.invariants.is_explored(other));
+        for mut candidate in Proposal::guesses(&self.known, phi, others) {
+            let is_kept = candidate.standing != Standing::Guessed
+                || self.fit_to_entry(&mut candidate, nesting);
             if is_kept {
                 self.assume(candidate);
             }
@@ -197,7 +243,17 @@ impl Prover<'_> {
         self.invariants.all.push(candidate);
     }
 
+    /// Weakens or drops a candidate unless every edge keeps it, and queues those that relied on it.
     fn check(&mut self, index: usize) {
+        // Most guesses are wrong in any form, and the weakest shows that at once.
+        let Invariant { header, ref sum, weakenings, standing, .. } = self.invariants.all[index];
+        let weakest = Sum { constant: sum.constant - i128::from(weakenings), ..sum.clone() };
+        let is_hopeless = weakenings > 1
+            && standing != Standing::Dropped
+            && !self.holds_on_edges(header, &weakest, false, 0);
+        if is_hopeless {
+            self.invariants.all[index].weakenings = 0;
+        }
         while let Invariant {
             header,
             ref sum,
@@ -207,7 +263,8 @@ impl Prover<'_> {
         {
             let sum = sum.clone();
             self.trace.invariants.clear();
-            if self.holds_on_edges(header, &sum, false, 0)
+            if !is_hopeless
+                && self.holds_on_edges(header, &sum, false, 0)
                 && (standing == Standing::TrueOnEntry || self.holds_on_edges(header, &sum, true, 0))
             {
                 for used in self.trace.invariants.drain(..).filter(|&used| used != index) {
@@ -223,7 +280,7 @@ impl Prover<'_> {
                 Some(left) => (broken.weakenings, broken.sum.constant) = (left, sum.constant - 1),
                 None => broken.standing = Standing::Dropped,
             }
-            for dependent in std::mem::take(&mut broken.dependents) {
+            for dependent in take(&mut broken.dependents) {
                 if !self.invariants.unchecked.contains(&dependent) {
                     self.invariants.unchecked.push_back(dependent);
                 }
@@ -252,6 +309,11 @@ impl Prover<'_> {
             while self.has_credit() {
                 if !self.rule_out_by_cases(&situation, &goal, Outcomes::FAILS).is_empty() {
                     return true;
+                }
+                if !self.trace.unexplored.is_empty()
+                    && !self.may_hold_at_first(&situation, &goal, Outcomes::FAILS)
+                {
+                    self.trace.unexplored.clear();
                 }
                 if !self.propose_for_unexplored(nesting) {
                     break;

@@ -36,7 +36,7 @@ pub(super) struct Term {
 /// `terms + constant`. Arithmetic that overflows gives a sum that is lost, and stays so.
 #[derive(Debug, Default)]
 pub(super) struct Linear {
-    /// By rising atom, without a zero factor.
+    /// By rising atom. No factor is zero, and neither a factor nor the constant is `i128::MIN`.
     pub(super) terms: SmallVec<Term, 4>,
     pub(super) constant: i128,
     pub(super) is_lost: bool,
@@ -51,7 +51,7 @@ impl Clone for Linear {
 
 impl Linear {
     pub(super) fn constant(constant: i128) -> Self {
-        Self { constant, ..Self::default() }
+        Self::default() + constant
     }
 
     pub(super) fn atom(atom: Atom) -> Self {
@@ -60,6 +60,7 @@ impl Linear {
         sum
     }
 
+    /// A sum about which nothing is known.
     pub(super) fn lost() -> Self {
         Self { is_lost: true, ..Self::default() }
     }
@@ -83,28 +84,36 @@ impl Linear {
 
     /// `self * own + other * others`.
     pub(super) fn combined(&self, own: i128, other: &Self, others: i128) -> Self {
-        let mut sum = Self { is_lost: self.is_lost || other.is_lost, ..Self::default() };
-        let mix = |a: i128, b: i128| {
-            times(a, own)?.checked_add(times(b, others)?).filter(|&mixed| mixed != i128::MIN)
-        };
-        let (mut left, mut right) = (&self.terms[..], &other.terms[..]);
-        while let Some(atom) = left.first().into_iter().chain(right.first()).map(|t| t.atom).min() {
-            let take = |terms: &mut &[Term]| match terms.split_first() {
-                Some((first, rest)) if first.atom == atom => {
-                    *terms = rest;
-                    first.factor
+        let mut sum = Self::default();
+        if self.is_lost || other.is_lost || sum.fill(self, own, other, others).is_none() {
+            return Self::lost();
+        }
+        sum
+    }
+
+    /// Makes an empty sum `first * own + second * others`, unless that overflows.
+    #[inline]
+    fn fill(&mut self, first: &Self, own: i128, second: &Self, others: i128) -> Option<()> {
+        let negatable = |number: i128| (number != i128::MIN).then_some(number);
+        let mix = |a: i128, b: i128| times(a, own)?.checked_add(times(b, others)?);
+        self.constant = negatable(mix(first.constant, second.constant)?)?;
+        let (mut left, mut right) = (&first.terms[..], &second.terms[..]);
+        loop {
+            let (atom, factor);
+            (atom, factor, left, right) = match (left, right) {
+                ([a, lefts @ ..], [b, rights @ ..]) if a.atom == b.atom => {
+                    (a.atom, mix(a.factor, b.factor)?, lefts, rights)
                 }
-                _ => 0,
+                ([a, lefts @ ..], _) if right.first().is_none_or(|b| a.atom < b.atom) => {
+                    (a.atom, times(a.factor, own)?, lefts, right)
+                }
+                (_, [b, rights @ ..]) => (b.atom, times(b.factor, others)?, left, rights),
+                _ => return Some(()),
             };
-            match mix(take(&mut left), take(&mut right)) {
-                Some(0) => {}
-                Some(factor) => sum.terms.push(Term { factor, atom }),
-                None => return Self::lost(),
+            if negatable(factor)? != 0 {
+                self.terms.push(Term { factor, atom });
             }
         }
-        let Some(constant) = mix(self.constant, other.constant) else { return Self::lost() };
-        sum.constant = constant;
-        sum
     }
 
     /// The sum with a number in place of an atom.
@@ -117,14 +126,31 @@ impl Linear {
     /// The bounds of the sum, given those of each atom.
     #[inline]
     pub(super) fn bounds(&self, atoms: &[Bounds]) -> Bounds {
-        let (mut least, mut greatest) = (Some(self.constant), Some(self.constant));
-        for &Term { factor, atom } in &self.terms {
-            let (low, high) = atoms[usize::from(atom)];
-            let (low, high) = if factor > 0 { (low, high) } else { (high, low) };
-            least = least.and_then(|sum| sum.checked_add(scaled_bound(factor, low)?));
-            greatest = greatest.and_then(|sum| sum.checked_add(scaled_bound(factor, high)?));
+        (self.least(atoms), self.greatest(atoms))
+    }
+
+    /// The lower of the [`bounds`](Self::bounds).
+    pub(super) fn least(&self, atoms: &[Bounds]) -> i128 {
+        self.extreme(atoms, false).unwrap_or(i128::MIN)
+    }
+
+    /// The upper of the [`bounds`](Self::bounds).
+    pub(super) fn greatest(&self, atoms: &[Bounds]) -> i128 {
+        self.extreme(atoms, true).unwrap_or(i128::MAX)
+    }
+
+    #[inline(always)]
+    fn extreme(&self, atoms: &[Bounds], is_upper: bool) -> Option<i128> {
+        if self.is_lost {
+            return None;
         }
-        (least.unwrap_or(i128::MIN), greatest.unwrap_or(i128::MAX))
+        let mut total = self.constant;
+        for &Term { factor, atom } in &self.terms {
+            let (low, high) = &atoms[usize::from(atom)];
+            let bound = if (factor > 0) == is_upper { high } else { low };
+            total = total.checked_add(scaled_bound(factor, *bound)?)?;
+        }
+        Some(total)
     }
 }
 
@@ -206,6 +232,9 @@ impl Neg for &Linear {
     type Output = Linear;
 
     fn neg(self) -> Linear {
-        self * -1
+        let mut negated = self.clone();
+        negated.terms.iter_mut().for_each(|term| term.factor = -term.factor);
+        negated.constant = -self.constant;
+        negated
     }
 }

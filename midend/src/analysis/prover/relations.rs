@@ -12,7 +12,10 @@ use crate::analysis::predicate_info::invertible_operand;
 
 /// Under how many values each operand of a fact is filed.
 const MAX_SOURCES: usize = 16;
+/// How many of the nearest facts on one value are looked at.
+const MAX_FACTS_PER_VALUE: usize = 48;
 
+/// The facts of a function, filed under values.
 pub(super) struct Relations {
     timeline: Timeline,
     /// The fact behind each entry of the timeline.
@@ -35,10 +38,13 @@ impl Relations {
         Self { timeline: timeline.finish(), facts }
     }
 
-    /// The indices of the facts on a value that hold at a position, nearest first.
+    /// The indices of the nearest facts on a value that hold at a position, nearest first.
     #[inline]
     pub(super) fn of(&self, value: Value, position: Position) -> impl Iterator<Item = u32> {
-        self.timeline.stack(value, position).map(|entry| self.facts[entry])
+        self.timeline
+            .stack(value, position)
+            .take(MAX_FACTS_PER_VALUE)
+            .map(|entry| self.facts[entry])
     }
 }
 

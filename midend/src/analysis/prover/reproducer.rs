@@ -20,7 +20,7 @@ use crate::analysis::{Range, has_range};
 
 /// The most values whose definitions and facts are taken along.
 const MAX_VALUES: usize = 96;
-/// The most facts that are taken along for each.
+/// The most facts behind the name of each that are taken along.
 const MAX_FACTS: usize = 48;
 
 /// What a question depends on.
@@ -80,9 +80,7 @@ impl Prover<'_> {
             }
             writer.assume_invariant(invariant, rounds);
         }
-        slice.facts.iter().for_each(|&index| {
-            writer.assume_claim(&self.known.facts().all()[index as usize].claim)
-        });
+        slice.facts.iter().for_each(|&index| writer.assume_claim(&self.known.fact(index).claim));
         if let Some((condition, truth)) = given {
             writer.assume_claim(&Claim::Within(condition, Range::condition(Some(truth))));
         }
@@ -101,11 +99,9 @@ impl Prover<'_> {
             }
             let named =
                 known.info.history(known.info.name_at(value, position)).map(|copy| copy.fact);
-            for index in
-                named.take(MAX_FACTS).chain(known.relations.of(value, position).take(MAX_FACTS))
-            {
+            for index in named.take(MAX_FACTS).chain(known.relations.of(value, position)) {
                 slice.facts.insert(index);
-                match known.facts().all()[index as usize].claim {
+                match known.fact(index).claim {
                     Claim::Compare(_, a, b)
                     | Claim::CompareFloats(_, a, b)
                     | Claim::Fits(_, a, b) => slice.values.extend([a, b]),

@@ -173,7 +173,17 @@ impl Walk<'_> {
     }
 
     /// How often a loop can return to its header, as its counters' ranges show.
-    fn max_rounds(&mut self, header: Block) -> i128 {
+    fn max_rounds(&self, header: Block) -> i128 {
+        let (memo, key) = (&self.known.rounds, (header, self.signed));
+        let found = memo.borrow().get(&key).copied();
+        found.unwrap_or_else(|| {
+            let rounds = self.count_rounds(header);
+            memo.borrow_mut().insert(key, rounds);
+            rounds
+        })
+    }
+
+    fn count_rounds(&self, header: Block) -> i128 {
         let (known, func) = (self.known, self.known.func);
         let limit_by = |counter: Value| {
             let mut walk = Walk { known, signed: self.signed, visits: MAX_VISITS - 2 };

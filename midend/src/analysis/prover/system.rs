@@ -4,7 +4,7 @@ use jib_ir::{Block, Value};
 use smallvec::SmallVec;
 
 use super::elimination::{Row, narrow_bounds};
-use super::linear::{Atom, Atoms, Bounds, Linear, UNBOUNDED, is_finite};
+use super::linear::{Atom, Atoms, Bounds, Linear, is_finite};
 
 /// What an atom stands for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,8 +81,9 @@ impl System {
         Linear::atom(atom as Atom)
     }
 
+    /// The bounds of a sum, going by those of its atoms.
     pub(super) fn bounds_of(&self, sum: &Linear) -> Bounds {
-        if sum.is_lost { UNBOUNDED } else { sum.bounds(&self.bounds) }
+        sum.bounds(&self.bounds)
     }
 
     /// Adds `sum <= 0`.
@@ -93,7 +94,7 @@ impl System {
         // Only a row of one atom narrows bounds here. Others must stay rows, to lead to more facts.
         if sum.terms.len() <= 1 {
             self.is_contradictory |= narrow_bounds(&sum, &mut self.bounds).is_err();
-        } else if sum.bounds(&self.bounds).1 > 0 {
+        } else if sum.greatest(&self.bounds) > 0 {
             self.rows.push(Row::new(sum));
         }
     }
@@ -116,7 +117,7 @@ impl System {
 
     /// Adds that `sum <= 0` if `switch`, which is zero or one, is `when`.
     pub(super) fn require_if(&mut self, switch: &Linear, when: bool, sum: Linear) {
-        let excess = self.bounds_of(&sum).1;
+        let excess = sum.greatest(&self.bounds);
         if excess > 0 && is_finite(excess) {
             let is_off = if when { -switch + 1 } else { switch.clone() };
             self.require(sum.combined(1, &is_off, -excess));

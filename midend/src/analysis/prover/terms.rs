@@ -105,6 +105,9 @@ impl Query<'_> {
     fn definition(&mut self, value: Value, signed: bool, range: Range) -> Option<Reading> {
         let flags = self.func.flags(value);
         Some(match *self.func.as_op(value)? {
+            Op::Phi(_) if self.situation.is_first_round && self.known.is_loop_phi(value) => {
+                (self.term(self.known.start_of(value)?, signed), signed)
+            }
             Op::Phi(_) => (self.term(self.situation.input_of(self.func, value)?, signed), signed),
             Op::Select([condition, yes, no]) => {
                 let chosen = if self.range(condition).as_constant()?.is_zero() { no } else { yes };
@@ -415,7 +418,7 @@ impl Query<'_> {
 
 fn constant_reading(constant: Int, signed: bool) -> Linear {
     let number = if signed { Some(constant.signed()) } else { constant.unsigned().try_into().ok() };
-    number.map_or(Linear::lost(), |number| Linear::default() + number)
+    number.map_or(Linear::lost(), Linear::constant)
 }
 
 /// The flag which promises that a result is exact in a reading.

@@ -6,10 +6,13 @@
 
 use smallvec::SmallVec;
 
+use super::elimination::Row;
 use super::linear::{Atoms, Bounds, Linear, Term, ceil_div, times};
 
 /// The moves that the search may make for each row.
 const MOVES_PER_ROW: usize = 3;
+/// How often it may work out each row. Where all share an atom, every move concerns them all.
+const LOOKS_PER_ROW: usize = 8;
 
 /// An atom's value, and how reluctantly it is moved.
 #[derive(Clone, Copy)]
@@ -18,30 +21,42 @@ struct Coordinate {
     reluctance: u32,
 }
 
-/// Whether values were found, within their bounds, that make all the sums at most zero.
-pub(super) fn exists(sums: &[&Linear], bounds: &[Bounds], discrete: Atoms) -> bool {
+/// Whether values were found, within their bounds, that make all the rows true.
+pub(super) fn exists(rows: &[&Row], bounds: &[Bounds], discrete: Atoms) -> bool {
     // Signs and carries are mostly zero, and moving one moves a sum very far.
     let start = |(atom, &(low, high)): (usize, &Bounds)| Coordinate {
         value: low.max(0).min(high),
         reluctance: 3 * (discrete >> atom & 1) as u32,
     };
     let mut point: SmallVec<Coordinate, 16> = bounds.iter().enumerate().map(start).collect();
-    let (mut moves_left, mut satisfied) = (MOVES_PER_ROW * sums.len() + 4, 0);
-    for sum in sums.iter().cycle() {
-        if satisfied == sums.len() {
-            break;
-        }
-        satisfied += 1;
-        loop {
-            let Some(excess) = value_at(sum, &point) else { return false };
-            if excess <= 0 {
-                break;
+    let mut moves_left = MOVES_PER_ROW * rows.len() + 4;
+    let mut looks_left = LOOKS_PER_ROW * rows.len() + 8;
+    // The atoms that have risen, and those that have fallen, in the last sweep or in this one. Only
+    // they can have broken a row.
+    let (mut risen, mut fallen) = (Atoms::MAX, Atoms::MAX);
+    if rows.iter().any(|row| row.atoms() == 0 && row.sum.constant > 0) {
+        return false;
+    }
+    while risen | fallen != 0 {
+        let (mut rising, mut falling): (Atoms, Atoms) = (0, 0);
+        for row in rows {
+            if row.positive & risen | row.negative & fallen == 0 {
+                continue;
             }
-            if moves_left == 0 || lower(sum, excess, bounds, &mut point).is_none() {
-                return false;
+            loop {
+                let excess = value_at(&row.sum, &point).filter(|_| looks_left > 0);
+                let Some(excess) = excess else { return false };
+                looks_left -= 1;
+                if excess <= 0 {
+                    break;
+                }
+                let moved = lower(&row.sum, excess, bounds, &mut point).filter(|_| moves_left > 0);
+                let Some(Term { factor, atom }) = moved else { return false };
+                *(if factor > 0 { &mut falling } else { &mut rising }) |= 1 << atom;
+                (risen, fallen, moves_left) = (risen | rising, fallen | falling, moves_left - 1);
             }
-            (moves_left, satisfied) = (moves_left - 1, 1);
         }
+        (risen, fallen) = (rising, falling);
     }
     true
 }
@@ -53,8 +68,9 @@ fn value_at(sum: &Linear, point: &[Coordinate]) -> Option<i128> {
     })
 }
 
-/// Lowers a sum by `excess`, or as far as the bounds of the atom that has moved least allow.
-fn lower(sum: &Linear, excess: i128, bounds: &[Bounds], point: &mut [Coordinate]) -> Option<()> {
+/// Lowers a sum by `excess`, or as far as the bounds of the atom that has moved least allow, and
+/// gives that atom's term.
+fn lower(sum: &Linear, excess: i128, bounds: &[Bounds], point: &mut [Coordinate]) -> Option<Term> {
     let room = |&Term { factor, atom }: &Term| {
         let (value, (low, high)) = (point[usize::from(atom)].value, bounds[usize::from(atom)]);
         if factor > 0 { value.saturating_sub(low) } else { high.saturating_sub(value) }
@@ -65,5 +81,5 @@ fn lower(sum: &Linear, excess: i128, bounds: &[Bounds], point: &mut [Coordinate]
     let moved = &mut point[usize::from(term.atom)];
     moved.value -= distance * term.factor.signum();
     moved.reluctance += 2;
-    Some(())
+    Some(*term)
 }

@@ -89,7 +89,15 @@ impl Range {
     /// One value.
     #[inline]
     pub fn constant(value: Int) -> Self {
-        Self::signed(value.width(), value.signed(), value.signed())
+        let width = value.width();
+        if width > Self::MAX_WIDTH {
+            return Self::full(width);
+        }
+        let number = ((value.unsigned() as i64) << (64 - width)) >> (64 - width);
+        let span = Span { low: number, high: number };
+        let (negative, natural) =
+            if number < 0 { (span, Span::EMPTY) } else { (Span::EMPTY, span) };
+        Self { negative, natural, width }
     }
 
     /// Every value but zero.
@@ -140,6 +148,9 @@ impl Range {
             return Self::full(width);
         }
         let start = Int::new(width, low).signed();
+        if start + length < 1 << (width - 1) {
+            return Self::signed(width, start, start + length);
+        }
         let unwrapped = Self::signed(width, start, start + length);
         unwrapped.union(Self::signed(width, i128::MIN, start + length - (1 << width)))
     }
@@ -189,6 +200,11 @@ impl Range {
     #[inline]
     pub fn is_negative(self) -> bool {
         self.natural.is_empty()
+    }
+
+    /// How many values there are. At 128 bits, only those of 64 count.
+    pub fn size(self) -> i128 {
+        self.intervals().map(|(low, high)| high - low + 1).sum()
     }
 
     /// The only value.

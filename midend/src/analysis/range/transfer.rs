@@ -51,16 +51,21 @@ impl Range {
 
     /// The results of a binary operation on any of these values and any of `other`.
     pub fn binary(self, op: BinOp, flags: Flags, other: Self) -> Self {
-        if self.width > Self::MAX_WIDTH {
-            return Self::full(self.width);
-        }
-        let mut result = Self::empty(self.width);
-        for a in self.spans() {
-            for b in other.spans() {
-                result = result.union(binary(op, flags, self.width, a, b));
+        let width = self.width;
+        let may_be_anything =
+            |a: Self, b: Self| a.is_full() && (b.is_full() || flags.is_empty() && !b.is_empty());
+        match op {
+            _ if width > Self::MAX_WIDTH => Self::full(width),
+            BinOp::Add | BinOp::Sub | BinOp::Xor
+                if may_be_anything(self, other) || may_be_anything(other, self) =>
+            {
+                Self::full(width)
             }
+            // Most operations are these, and each arm is compiled for its own.
+            BinOp::Add => self.map_pairs(other, |a, b| arithmetic(BinOp::Add, flags, width, a, b)),
+            BinOp::Sub => self.map_pairs(other, |a, b| arithmetic(BinOp::Sub, flags, width, a, b)),
+            _ => self.map_pairs(other, |a, b| binary(op, flags, width, a, b)),
         }
-        result
     }
 
     /// Like [`binary`](Self::binary) with one value as both operands, so a square is not negative.
@@ -99,7 +104,7 @@ impl Range {
                 CastOp::ZExt if flags.contains(Flags::NNEG) && span.low < 0 => Self::empty(width),
                 CastOp::ZExt => Self::unsigned(width, unsigned.0, unsigned.1),
                 CastOp::SExt => Self::signed(width, signed.0, signed.1),
-                CastOp::Trunc => fitted(width, flags, signed, unsigned),
+                CastOp::Trunc => fitted(width, flags, signed, || unsigned),
                 _ => Self::full(width),
             }
         })
@@ -113,6 +118,20 @@ impl Range {
             BinOp::Sub => (a.0 - b.1, a.1 - b.0),
             _ => corners(a, b, i128::saturating_mul),
         }
+    }
+
+    /// The union of what a rule gives for each span of this range with each of the other.
+    #[inline]
+    fn map_pairs(self, other: Self, rule: impl Fn(Span, Span) -> Self) -> Self {
+        let mut result = Self::empty(self.width);
+        for a in [self.negative, self.natural] {
+            for b in [other.negative, other.natural] {
+                if !a.is_empty() && !b.is_empty() {
+                    result = result.union(rule(a, b));
+                }
+            }
+        }
+        result
     }
 
     fn map(self, width: u32, rule: impl Fn(Span) -> Self) -> Self {
@@ -151,15 +170,25 @@ fn corners(a: Bounds, b: Bounds, function: impl Fn(i128, i128) -> i128) -> Bound
 
 /// The range of a result whose exact signed and unsigned values are given, under no-wrap flags.
 #[inline]
-fn fitted(width: u32, flags: Flags, signed: Bounds, unsigned: Bounds) -> Range {
+fn fitted(width: u32, flags: Flags, signed: Bounds, unsigned: impl Fn() -> Bounds) -> Range {
     let range = match flags.contains(Flags::NSW) {
         true => Range::signed(width, signed.0, signed.1),
         false => Range::wrapping(width, signed.0, signed.1),
     };
     match flags.contains(Flags::NUW) {
-        true => range.intersect(Range::unsigned(width, unsigned.0, unsigned.1)),
+        true => {
+            let (low, high) = unsigned();
+            range.intersect(Range::unsigned(width, low, high))
+        }
         false => range,
     }
+}
+
+/// The range of a sum, a difference or a product.
+#[inline(always)]
+fn arithmetic(op: BinOp, flags: Flags, width: u32, a: Span, b: Span) -> Range {
+    let unsigned = || Range::exact(op, a.unsigned(width), b.unsigned(width));
+    fitted(width, flags, Range::exact(op, a.signed(), b.signed()), unsigned)
 }
 
 fn binary(op: BinOp, flags: Flags, width: u32, a: Span, b: Span) -> Range {
@@ -173,14 +202,11 @@ fn binary(op: BinOp, flags: Flags, width: u32, a: Span, b: Span) -> Range {
     let bits = |span: Span| KnownBits::of_range(signed(span.signed()));
     let counts = (ub.0, ub.1.min(i128::from(width) - 1));
     match op {
-        BinOp::Add | BinOp::Sub | BinOp::Mul => {
-            let unsigned = if flags.contains(Flags::NUW) { Range::exact(op, ua, ub) } else { ua };
-            fitted(width, flags, Range::exact(op, sa, sb), unsigned)
-        }
+        BinOp::Add | BinOp::Sub | BinOp::Mul => arithmetic(op, flags, width, a, b),
         BinOp::Shl | BinOp::LShr | BinOp::AShr if counts.0 > counts.1 => Range::empty(width),
         BinOp::Shl => {
             let shifted = |bounds| corners(bounds, counts, |value, count| value << count);
-            fitted(width, flags, shifted(sa), shifted(ua))
+            fitted(width, flags, shifted(sa), || shifted(ua))
         }
         BinOp::LShr => unsigned(corners(ua, counts, |value, count| value >> count)),
         BinOp::AShr => signed(corners(sa, counts, |value, count| value >> count)),
@@ -212,8 +238,7 @@ fn binary(op: BinOp, flags: Flags, width: u32, a: Span, b: Span) -> Range {
         BinOp::UMulHigh => {
             unsigned(corners(ua, ub, |a, b| ((a as u128 * b as u128) >> width) as i128))
         }
-        BinOp::Rotl => Range::full(width),
-        BinOp::FAdd | BinOp::FSub | BinOp::FMul | BinOp::FDiv | BinOp::CopySign => {
+        BinOp::Rotl | BinOp::FAdd | BinOp::FSub | BinOp::FMul | BinOp::FDiv | BinOp::CopySign => {
             Range::full(width)
         }
     }

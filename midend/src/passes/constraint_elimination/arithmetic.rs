@@ -9,6 +9,7 @@ use crate::analysis::{KnownBits, Place, kept_flags, overflow_ops};
 use crate::passes::rewrites::Weaker;
 
 impl Finder<'_, '_, '_> {
+    /// Folds, weakens or adds flags to an operation on integers.
     pub(super) fn judge_arithmetic(&mut self, inst: Inst) {
         let (func, value) = (self.func, inst.value());
         let op = func.op(inst);
@@ -162,10 +163,12 @@ impl Finder<'_, '_, '_> {
         operand: Value,
     ) -> Option<(&'static str, Rewrite)> {
         match op {
-            CastOp::SExt if self.is_readily_non_negative(inst, operand) => Some((
-                "operations made unsigned",
-                Rewrite::Weaken(inst, Weaker::Cast(CastOp::ZExt, Flags::NNEG)),
-            )),
+            CastOp::SExt if self.prover.range(Place::Before(inst), operand).is_non_negative() => {
+                Some((
+                    "operations made unsigned",
+                    Rewrite::Weaken(inst, Weaker::Cast(CastOp::ZExt, Flags::NNEG)),
+                ))
+            }
             _ => self.flags_by_ranges(inst),
         }
     }
@@ -178,9 +181,5 @@ impl Finder<'_, '_, '_> {
     fn is_non_negative(&mut self, inst: Inst, value: Value) -> bool {
         self.prover.operand_range(inst, value).is_non_negative()
             || self.prover.proves_sum(Place::Before(inst), &[(-1, value, true)], 0)
-    }
-
-    fn is_readily_non_negative(&mut self, inst: Inst, value: Value) -> bool {
-        self.prover.range(Place::Before(inst), value).is_non_negative()
     }
 }

@@ -1,17 +1,20 @@
 //! Judges a comparison at each of its uses, where more may be known than at its definition.
 
-use jib_ir::{CheckTest, Const, Flags, Inst, Int, Op, Type, Use};
+use jib_ir::{CheckTest, Const, Flags, Function, Inst, Int, Op, Type, Use};
 use smallvec::SmallVec;
 
 use super::{Finder, Rewrite};
-use crate::analysis::{Junction, Place};
+use crate::analysis::{Effort, Junction, Place};
 
 const FOLDED: &str = "comparisons folded";
 
 /// A comparison with more uses is judged only at the first ones.
 const MAX_USES: usize = 32;
+/// Through how many `and` and `or` a comparison is followed to its branch.
+const MAX_JUNCTIONS: u32 = 3;
 
 impl Finder<'_, '_, '_> {
+    /// Folds each use of a comparison at which its outcome is certain.
     pub(super) fn judge_comparison(&mut self, comparison: Inst) {
         let func = self.func;
         if func.ty(comparison.value()) != Type::I1 {
@@ -23,6 +26,11 @@ impl Finder<'_, '_, '_> {
                 && self.prover.is_reachable(func.use_block(*usage))
         };
         let uses: SmallVec<Use, 4> = func.uses(comparison.value()).filter(is_open).collect();
+        // People write assertions that hold for deep reasons, but hardly a choice that is none.
+        let effort = self.prover.replace_effort(Effort::Direct);
+        if !uses.iter().all(|usage| is_choice(func, usage.user, MAX_JUNCTIONS)) {
+            self.prover.replace_effort(effort);
+        }
         let everywhere = (uses.len() > 1)
             .then(|| self.truth_at(Place::Before(comparison), comparison))
             .flatten();
@@ -38,6 +46,7 @@ impl Finder<'_, '_, '_> {
                 );
             }
         }
+        self.prover.replace_effort(effort);
     }
 
     /// Folds a condition that is no comparison, where an earlier test has settled it.
@@ -111,5 +120,18 @@ impl Finder<'_, '_, '_> {
             }
             _ => None,
         })
+    }
+}
+
+/// Whether an instruction uses a condition to choose between values, or between ways that go on.
+fn is_choice(func: &Function, user: Inst, junctions: u32) -> bool {
+    let is_dead_end = |block| *func.op(func.terminator(block)) == Op::Unreachable;
+    if junctions > 0 && Junction::of(func, user.value()).is_some() {
+        let mut users = func.users(user.value()).take(2);
+        return users.all(|user| is_choice(func, user, junctions - 1));
+    }
+    match func.op(user) {
+        Op::Branch(_) => !func.succs(func.block_of(user)).any(is_dead_end),
+        op => op.is_phi() || op.is_pure(),
     }
 }

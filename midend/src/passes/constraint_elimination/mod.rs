@@ -34,20 +34,21 @@ pub(crate) const CHEAP: Pass =
     Pass { run: super::Run::Function(|func, cx| run(func, cx, Effort::Cheap)), ..PASS };
 
 fn run(func: &mut Function, cx: &mut PassContext, effort: Effort) {
-    let mut finder = Finder {
-        func,
-        prover: Prover::new(func, cx, effort),
-        cx,
-        rewrites: Vec::new(),
-        folded: FxHashMap::default(),
-    };
-    // Checks have the first claim on the prover's budget.
-    let insts = finder.prover.blocks().iter().flat_map(|&block| func.insts(block));
+    let prover = Prover::new(func, cx, effort);
+    let insts = prover.blocks().iter().flat_map(|&block| func.insts(block));
     let (checks, others): (Vec<Inst>, Vec<Inst>) =
         insts.partition(|&inst| matches!(func.op(inst), Op::Check(..) | Op::Overflowing(..)));
-    checks.into_iter().for_each(|inst| finder.judge(inst));
+    // Checks in loops have the first claim on the steps that loop invariants take.
+    let cycles = (effort == Effort::Thorough && !checks.is_empty()).then(|| cx.cycles(func));
+    let (repeated, single): (Vec<Inst>, Vec<Inst>) = checks.into_iter().partition(|&check| {
+        cycles.as_ref().is_none_or(|cycles| cycles.innermost(func.block_of(check)).is_some())
+    });
+    let (rewrites, folded) = Default::default();
+    let mut finder = Finder { func, prover, cx, rewrites, folded };
+    repeated.into_iter().for_each(|inst| finder.judge(inst));
+    finder.prover.economise();
+    single.into_iter().for_each(|inst| finder.judge(inst));
     let removals = std::mem::take(&mut finder.rewrites);
-    finder.prover.guess_sparingly();
     others.into_iter().for_each(|inst| finder.judge(inst));
     // They go last, as other edits may name their operands.
     let mut rewrites = finder.rewrites;
@@ -55,6 +56,7 @@ fn run(func: &mut Function, cx: &mut PassContext, effort: Effort) {
     apply_all(func, rewrites);
 }
 
+/// Collects the edits for one function.
 struct Finder<'f, 'c, 'm> {
     func: &'f Function,
     prover: Prover<'f>,

@@ -56,6 +56,7 @@ const MAX_GROWTH: usize = 5000;
 /// Through how many joins an edit is taken to matter to later branches.
 const REACH_OF_EDITS: u8 = 3;
 
+/// Where in the pipeline the pass runs.
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
     BeforeLoops,
@@ -79,8 +80,9 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
     let mut looks_left = Some(SECOND_LOOKS);
     let mut seen_version = None;
     let mut dominators = cx.cached::<Dominators>(func);
-    simplify_cfg::tidy(func, cx);
     if stage == Stage::Last {
+        // The earlier stage gets a tidy graph.
+        simplify_cfg::tidy(func, cx);
         thread_switches_in_loops(func, cx, &mut allowance);
     }
     for _ in 0..MAX_ROUNDS {
@@ -103,7 +105,11 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
         if branches.is_empty() {
             break;
         }
-        expose_constants(func, cx, &branches, &headers, stage);
+        expose_constants(func, cx, &branches, &headers);
+        let machines = match stage == Stage::Last && !headers.is_empty() {
+            true => state_machine::plans(func, cx, &branches),
+            false => Vec::new(),
+        };
         let prover = looks_left.map(|_| {
             update_dominators(func, cx, dominators.as_deref());
             dominators = Some(cx.dominators(func));
@@ -112,7 +118,8 @@ fn run(func: &mut Function, cx: &mut PassContext, stage: Stage) {
         });
         looks_left = looks_left.and_then(|left| left.checked_sub(func.inst_count()));
         let is_first = seen_version.replace(func.cfg_version()).is_none();
-        let findings = find(func, cx, prover, &branches, &headers, stage, is_first);
+        let search = PathSearch { func, cx, headers: &headers, stage };
+        let findings = find(&search, prover, &branches, machines, is_first);
         apply(func, cx, findings, &mut allowance);
         if seen_version == Some(func.cfg_version()) {
             break;
@@ -127,15 +134,14 @@ fn thread_switches_in_loops(func: &mut Function, cx: &mut PassContext, allowance
     let is_switch = |&block: &Block| matches!(func.op(func.terminator(block)), Op::Switch(..));
     let mut switches: Vec<Block> = func.blocks().filter(is_switch).collect();
     switches.retain(|&block| cx.cycles(func).innermost(block).is_some());
-    state_machine::unfold_selects(func, cx, &switches);
-    let plans: Vec<Plan> =
-        switches.iter().filter_map(|&block| state_machine::plan(func, cx, block)).collect();
+    let plans = state_machine::plans(func, cx, &switches);
     if !plans.is_empty() {
         apply(func, cx, Findings { plans, ..Findings::default() }, allowance);
         simplify_cfg::tidy(func, cx);
     }
 }
 
+/// Brings an earlier tree up to date, which is cheaper than a new one.
 fn update_dominators(func: &Function, cx: &PassContext, stale: Option<&Dominators>) {
     if let Some(stale) = stale.filter(|_| cx.cached::<Dominators>(func).is_none()) {
         cx.keep(func, stale.updated(func));
@@ -173,7 +179,6 @@ fn expose_constants(
     cx: &mut PassContext,
     branches: &[Block],
     headers: &EntitySet<Block>,
-    stage: Stage,
 ) {
     let aliases = Aliases::new(cx.module);
     for &block in branches {
@@ -183,31 +188,28 @@ fn expose_constants(
     let choices: Vec<Choice> =
         joins.flat_map(|&block| selects::tested_choices(func, cx, block)).collect();
     choices.iter().for_each(|choice| selects::unfold(func, cx, choice));
-    if stage == Stage::Last && !headers.is_empty() {
-        state_machine::unfold_selects(func, cx, branches);
-    }
 }
 
+/// Judges each branch. One that has a plan among `machines` gets no other.
 fn find(
-    func: &Function,
-    cx: &PassContext,
+    search @ &PathSearch { func, cx, stage, .. }: &PathSearch,
     mut prover: Option<Prover>,
     branches: &[Block],
-    headers: &EntitySet<Block>,
-    stage: Stage,
+    machines: Vec<Plan>,
     is_first: bool,
 ) -> Findings {
     let mut findings = Findings::default();
     if let Some(prover) = &mut prover {
         findings.passing = passing_checks(func, cx, prover);
     }
-    let search = PathSearch::new(func, cx, headers, stage);
+    let mut machines = machines.into_iter().peekable();
     // Constraint elimination follows the early stage, and asks about each comparison itself.
     let is_left_for_later = |block| {
         let test = tested_value(func, block).and_then(|value| func.as_op(value));
         is_first && stage == Stage::BeforeLoops && matches!(test, Some(Op::Icmp(..)))
     };
     for &block in branches {
+        let machine = machines.next_if(|plan| plan.branch() == block);
         if let Some(prover) = &mut prover
             && !is_left_for_later(block)
             && let Some(edge) = paths::edge_taken(func, prover, Place::End(block), block)
@@ -215,8 +217,6 @@ fn find(
             findings.certain.push(edge);
             continue;
         }
-        let may_cross_headers = stage == Stage::Last && !headers.is_empty();
-        let machine = may_cross_headers.then(|| state_machine::plan(func, cx, block)).flatten();
         findings.plans.extend(machine.or_else(|| search.plan(prover.as_mut(), block)));
     }
     findings
@@ -233,13 +233,9 @@ fn passing_checks(
         let Op::Check(kind, [a, b]) = *func.op(inst) else { return None };
         let (a, b) = (prover.operand_range(inst, a), prover.operand_range(inst, b));
         let passes = a.passes(kind.test(), b) == Some(true);
-        passes.then(|| {
-            (
-                inst,
-                kind,
-                if cx.options.remarks { prover.grounds(inst) } else { Explanation::default() },
-            )
-        })
+        let mut explain =
+            || if cx.options.remarks { prover.grounds(inst) } else { Explanation::default() };
+        passes.then(|| (inst, kind, explain()))
     };
     insts.filter_map(judge).collect()
 }
@@ -260,13 +256,13 @@ fn apply(func: &mut Function, cx: &mut PassContext, findings: Findings, allowanc
     // Later branches go first, so that a copy of an earlier block inherits their shortcuts.
     for mut plan in plans.into_iter().rev() {
         plan.drop_stale_entries(func);
-        let is_spoilt =
-            plan.entries.is_empty() || plan.blocks().any(|block| copied.contains(block));
+        let originals: Vec<Block> = plan.blocks().collect();
+        let is_spoilt = originals.is_empty() || originals.iter().any(|&it| copied.contains(it));
         let loc = func.loc(func.terminator(plan.branch()));
         if is_spoilt || !cx.permit_because(Event::Threaded, loc, || plan.explain(func)) {
             continue;
         }
-        copied.extend(plan.copies().into_iter().map(|(node, _)| plan.nodes[node].block));
+        copied.extend(originals);
         match &mut flows {
             Some((flows, cycles)) => {
                 profile::respect_exits(func, &plan, cycles, flows);
@@ -320,6 +316,7 @@ fn fold_certain(func: &mut Function, edge: Edge) {
     fold_to_edge(func, edge);
 }
 
+/// Folds what has become constant in the copy of a block, and drops what is unused.
 fn clean_copy(func: &mut Function, copy: Block) {
     remove_trivial_phis(func, copy);
     simplify_block(func, copy);

@@ -26,11 +26,12 @@ const MAX_VISITS: usize = 48;
 const MAX_DEPTH: u32 = 12;
 const MAX_USES: usize = 12;
 
+/// The surroundings of one round's searches.
 pub(super) struct PathSearch<'a> {
-    func: &'a Function,
-    cx: &'a PassContext<'a>,
-    headers: &'a EntitySet<Block>,
-    stage: Stage,
+    pub(super) func: &'a Function,
+    pub(super) cx: &'a PassContext<'a>,
+    pub(super) headers: &'a EntitySet<Block>,
+    pub(super) stage: Stage,
 }
 
 /// A path from the start of a block to the branch.
@@ -62,16 +63,7 @@ pub(super) fn edge_taken(
     prover.successor(at, block)
 }
 
-impl<'a> PathSearch<'a> {
-    pub(super) fn new(
-        func: &'a Function,
-        cx: &'a PassContext<'a>,
-        headers: &'a EntitySet<Block>,
-        stage: Stage,
-    ) -> Self {
-        Self { func, cx, headers, stage }
-    }
-
+impl PathSearch<'_> {
     /// The paths that decide a block's branch, or else those that simplify it. Without a prover,
     /// only constants decide.
     pub(super) fn plan(&self, mut prover: Option<&mut Prover>, branch: Block) -> Option<Plan> {
@@ -84,7 +76,8 @@ impl<'a> PathSearch<'a> {
         let cost = branch_cost(func, branch, limit)?;
         let (mut plan, mut chain) = (Plan::new(branch), TestChain::new(func, branch)?);
         let root = chain.root();
-        let mut pending = vec![Path { node: 0, edges: SmallVec::new(), cost, root, inputs }];
+        let first = Path { node: 0, edges: SmallVec::new(), cost, root, inputs };
+        let mut pending: SmallVec<Path, 4> = SmallVec::from([first]);
         let mut visits = MAX_VISITS + func.preds(branch).len();
         while let Some(path) = pending.pop() {
             let edges = func.preds(plan.nodes[path.node].block);

@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 use jib_ir::{Block, Edge, Function, Inst, Op, Value};
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use crate::analysis::cost;
@@ -50,6 +51,7 @@ impl Plan {
         Self { nodes: vec![Node { block: branch, links: SmallVec::new() }], entries: Vec::new() }
     }
 
+    /// The block that holds the branch.
     pub(super) fn branch(&self) -> Block {
         self.nodes[0].block
     }
@@ -61,8 +63,8 @@ impl Plan {
     }
 
     /// The copies that the entries need, as nodes and outcomes.
-    pub(super) fn copies(&self) -> IndexSet<(usize, Outcome)> {
-        let mut copies: IndexSet<(usize, Outcome)> =
+    pub(super) fn copies(&self) -> IndexSet<(usize, Outcome), FxBuildHasher> {
+        let mut copies: IndexSet<(usize, Outcome), FxBuildHasher> =
             self.entries.iter().map(|entry| (entry.node, entry.outcome)).collect();
         let mut next = 0;
         while let Some(&(node, outcome)) = copies.get_index(next) {

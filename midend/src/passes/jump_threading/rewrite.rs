@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use jib_ir::{Block, CopyMap, Edge, Function, Inst, Op};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::plan::{Outcome, Plan};
 use crate::transform::{repair_ssa, weights_of};
@@ -10,7 +10,7 @@ use crate::transform::{repair_ssa, weights_of};
 /// Gives the copies, not yet simplified. The originals stay, even if nothing enters them now.
 pub(super) fn carry_out(func: &mut Function, plan: &Plan) -> Vec<Block> {
     let wanted = plan.copies();
-    let originals: Vec<Block> = plan.blocks().collect();
+    let originals: Vec<Block> = wanted.iter().map(|&(node, _)| plan.nodes[node].block).collect();
     let models: Vec<Vec<Edge>> = (wanted.iter().zip(&originals))
         .map(|(&wanted, &block)| match wanted {
             (0, Outcome::Takes(edge)) => vec![edge],
@@ -42,7 +42,7 @@ pub(super) fn carry_out(func: &mut Function, plan: &Plan) -> Vec<Block> {
         }
     }
     let distinct: Vec<Block> =
-        originals.into_iter().collect::<IndexSet<Block>>().into_iter().collect();
+        originals.into_iter().collect::<IndexSet<Block, FxBuildHasher>>().into_iter().collect();
     repair_ssa(func, &distinct, &maps.iter().collect::<Vec<&CopyMap>>());
     copies
 }

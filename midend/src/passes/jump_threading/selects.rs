@@ -27,7 +27,8 @@ pub(super) struct Choice {
 
 /// The selects that feed a block's tested phi, where an arm decides the test.
 pub(super) fn tested_choices(func: &Function, cx: &PassContext, block: Block) -> Vec<Choice> {
-    let Some(mut chain) = TestChain::new(func, block) else { return Vec::new() };
+    let chain = func.phis(block).next().and_then(|_| TestChain::new(func, block));
+    let Some(mut chain) = chain else { return Vec::new() };
     let phi = chain.root();
     let Some(Op::Phi(inputs)) = func.as_op(phi).filter(|_| func.def_block(phi) == Some(block))
     else {

@@ -10,10 +10,12 @@
 //! and the switch is copied once for each state, however many paths there are.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use indexmap::IndexMap;
 use jib_ir::{Block, Dominators, Edge, Function, Op, Value};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::plan::{Entry, Outcome, Plan, branch_cost, never_runs, passing_cost};
 use super::selects::{self, Choice};
@@ -34,38 +36,34 @@ const MAX_STATES: usize = 200;
 const MAX_HALF_RATIO: usize = 15;
 /// How many dominators are climbed to find the case that a block belongs to.
 const MAX_CLIMB: usize = 32;
+/// How many phis are looked through before the search starts. Past them it has to find out itself.
+const MAX_PHIS_AHEAD: usize = 16;
 /// How deep selects of states may be nested.
 const MAX_SELECT_DEPTH: usize = 4;
 
-/// The plan for a block whose test is the dispatch of a state machine.
-pub(super) fn plan(func: &Function, cx: &PassContext, branch: Block) -> Option<Plan> {
-    let Search { mut plan, cycle, .. } = Search::run(func, cx, branch)?;
-    plan.entries.retain(|entry| !never_runs(func, cx, entry.edge));
-    let loop_size: usize =
-        cx.cycles(func).blocks(cycle).iter().map(|&block| func.insts(block).count()).sum();
-    let room = (loop_size * MAX_HALF_RATIO / 2).min(2 * func.inst_count());
-    keep_hottest_states(func, cx, &mut plan, room);
-    (!plan.entries.is_empty()).then_some(plan)
-}
-
-/// Turns the selects that choose between states into branches, so that each path has a constant.
-pub(super) fn unfold_selects(func: &mut Function, cx: &mut PassContext, branches: &[Block]) {
-    for _ in 0..MAX_SELECT_DEPTH {
-        let is_switch =
-            |&&block: &&Block| matches!(func.op(func.terminator(block)), Op::Switch(..));
-        let machines = branches.iter().filter(is_switch).filter_map(|&b| Search::run(func, cx, b));
-        let choices: Vec<Choice> = machines.flat_map(Search::into_choices).collect();
-        if choices.is_empty() {
-            break;
+/// The plans for those blocks whose tests are the dispatches of state machines, in their order. The
+/// selects that choose between states first become branches, so that each path has a constant.
+pub(super) fn plans(func: &mut Function, cx: &mut PassContext, branches: &[Block]) -> Vec<Plan> {
+    let mut depth = 0;
+    loop {
+        let mut machines: Vec<Search> =
+            branches.iter().filter_map(|&branch| Search::run(func, cx, branch)).collect();
+        let choices: Vec<Choice> = machines.iter_mut().flat_map(Search::take_choices).collect();
+        if choices.is_empty() || depth == MAX_SELECT_DEPTH {
+            return machines.into_iter().filter_map(Search::into_plan).collect();
         }
+        drop(machines);
         choices.iter().for_each(|choice| selects::unfold(func, cx, choice));
+        depth += 1;
     }
 }
 
+/// Follows the state of one dispatch backwards.
 struct Search<'a> {
     func: &'a Function,
     cx: &'a PassContext<'a>,
     chain: TestChain,
+    cycles: Rc<Cycles>,
     /// The loop that carries the state.
     cycle: Cycle,
     plan: Plan,
@@ -105,18 +103,36 @@ impl<'a> Search<'a> {
         let cycles = cx.cycles(func);
         let cycle =
             cycles.innermost(func.def_block(state)?).filter(|&c| cycles.contains(c, branch))?;
+        if !is_switch && !is_set_to_constants(func, &cycles, cycle, state) {
+            return None;
+        }
         let cost = branch_cost(func, branch, cx.threshold(COPY_COST))?;
         let pending = VecDeque::from([Pending { node: 0, state, cost, length: 1 }]);
         let (plan, choices, nodes) = (Plan::new(branch), Vec::new(), FxHashMap::default());
-        let mut search =
-            Self { func, cx, chain, cycle, plan, choices, nodes, pending, is_complete: true };
+        let mut search = Self {
+            func,
+            cx,
+            chain,
+            cycles,
+            cycle,
+            plan,
+            choices,
+            nodes,
+            pending,
+            is_complete: true,
+        };
         let mut visits = MAX_VISITS + 4 * func.edges(branch).len();
         while let Some(next) = search.pending.pop_front() {
             let edges = func.preds(search.plan.nodes[next.node].block);
             visits = visits.checked_sub(edges.len())?;
-            edges.iter().for_each(|&edge| search.visit(edge, next));
+            for &edge in edges {
+                search.visit(edge, next);
+                if !is_switch && !search.is_complete {
+                    return None;
+                }
+            }
         }
-        ((is_switch || search.is_complete) && search.carries_state(&cycles)).then_some(search)
+        search.carries_state().then_some(search)
     }
 
     /// Follows the state back along an edge into a node.
@@ -132,7 +148,7 @@ impl<'a> Search<'a> {
             self.plan.nodes[known].links.push((edge, node));
         } else if after.length < cx.threshold(PATH_BLOCKS)
             && edge.from != self.plan.branch()
-            && cx.cycles(func).contains(self.cycle, edge.from)
+            && self.cycles.contains(self.cycle, edge.from)
             && func.as_op(state).is_some_and(Op::is_phi)
             && let Some(step) = passing_cost(func, edge.from, cx.threshold(COPY_COST) - after.cost)
         {
@@ -145,7 +161,7 @@ impl<'a> Search<'a> {
                 length: after.length + 1,
             });
         } else {
-            self.is_complete &= !cx.cycles(func).contains(self.cycle, edge.from);
+            self.is_complete &= !self.cycles.contains(self.cycle, edge.from);
         }
     }
 
@@ -163,7 +179,8 @@ impl<'a> Search<'a> {
     }
 
     /// Whether the search has crossed the header, and some state is set inside the loop.
-    fn carries_state(&self, cycles: &Cycles) -> bool {
+    fn carries_state(&self) -> bool {
+        let cycles = &self.cycles;
         let entries = self.plan.entries.iter().map(|entry| entry.edge);
         let mut starts = entries.chain(self.choices.iter().map(|choice| choice.edge));
         self.plan.nodes.iter().any(|node| node.block == cycles.header(self.cycle))
@@ -171,7 +188,7 @@ impl<'a> Search<'a> {
     }
 
     /// The selects that are worth unfolding, with their odds.
-    fn into_choices(mut self) -> Vec<Choice> {
+    fn take_choices(&mut self) -> Vec<Choice> {
         self.choices.retain(|choice| !never_runs(self.func, self.cx, choice.edge));
         let outcome = |entry: &Entry| match entry.outcome {
             Outcome::Takes(taken) => Some((entry.edge, taken)),
@@ -179,8 +196,37 @@ impl<'a> Search<'a> {
         };
         let known: Vec<(Edge, Edge)> = self.plan.entries.iter().filter_map(outcome).collect();
         selects::estimate_odds(self.func, self.cx, &mut self.chain, &known, &mut self.choices);
-        self.choices
+        std::mem::take(&mut self.choices)
     }
+
+    /// The plan for the states that run and that there is room for.
+    fn into_plan(self) -> Option<Plan> {
+        let Self { func, cx, cycles, cycle, mut plan, .. } = self;
+        plan.entries.retain(|entry| !never_runs(func, cx, entry.edge));
+        let loop_size: usize =
+            cycles.blocks(cycle).iter().map(|&block| func.insts(block).count()).sum();
+        let room = (loop_size * MAX_HALF_RATIO / 2).min(2 * func.inst_count());
+        keep_hottest_states(func, cx, &mut plan, room);
+        (!plan.entries.is_empty()).then_some(plan)
+    }
+}
+
+/// Whether all that a loop gives a phi, by way of other phis, is constant.
+fn is_set_to_constants(func: &Function, cycles: &Cycles, cycle: Cycle, state: Value) -> bool {
+    let mut phis: SmallVec<Value, MAX_PHIS_AHEAD> = SmallVec::from([state]);
+    for next in 0..MAX_PHIS_AHEAD {
+        let Some(&phi) = phis.get(next) else { break };
+        let (Some(Op::Phi(inputs)), Some(block)) = (func.as_op(phi), func.def_block(phi)) else {
+            return false;
+        };
+        for (edge, &input) in func.preds(block).iter().zip(inputs) {
+            let is_open = cycles.contains(cycle, edge.from) && func.as_const(input).is_none();
+            if is_open && phis.len() < MAX_PHIS_AHEAD && !phis.contains(&input) {
+                phis.push(input);
+            }
+        }
+    }
+    true
 }
 
 /// The edge of the dispatch that control has last taken when it is on `edge`. If the state has not

@@ -58,6 +58,7 @@ pub(super) struct TestChain {
 }
 
 impl TestChain {
+    /// The chain of a block, if it ends in a test.
     pub(super) fn new(func: &Function, block: Block) -> Option<Self> {
         let chain = Chain::new(func, tested_value(func, block)?);
         Some(Self { block, chain, cases: FxHashMap::default() })

@@ -23,8 +23,10 @@ const MAX_PAIRS: usize = 8;
 /// After so many rounds, all guesses that are still in doubt are dropped.
 const MAX_ROUNDS: usize = 8;
 
+/// How the parameters at two positions compare.
 type Order = (IntPred, [usize; 2]);
 
+/// Leaves the orders that hold in the contracts of their functions.
 pub(super) fn infer(module: &mut Module, runner: &mut Runner) {
     let mut guesses: Vec<(Symbol, Vec<Order>)> =
         module.functions().map(|func| (func.symbol(), guess(func))).collect();

@@ -23,6 +23,7 @@ pub(super) struct Plan {
 }
 
 impl Plan {
+    /// The edits that settled sets allow, with the reasons for removed checks if it `explains`.
     pub(super) fn new(subject: Subject, sets: &Propagation<Estimate>, explains: bool) -> Self {
         let mut planner = Planner { subject, sets, explains, plan: Self::default() };
         for param in subject.func.params() {
@@ -39,6 +40,7 @@ impl Plan {
         self.rewrites.is_empty() && self.certain.is_empty() && self.dead_cases.is_empty()
     }
 
+    /// Makes the edits that the gate permits.
     pub(super) fn apply(&self, func: &mut Function, cx: &mut PassContext) {
         let mut reasons = self.reasons.iter();
         let permitted = self.rewrites.iter().filter(|&&(event, loc, _)| {

@@ -23,6 +23,7 @@ use crate::analysis::propagation::{Estimate, Propagation, Subject, ValueSet};
 /// Through how many channels in a row a narrower set is passed on.
 const NARROWING_ROUNDS: usize = 3;
 
+/// What has been found out about a module.
 pub(super) struct Solution {
     /// The edits of each function that gets any.
     pub(super) plans: FxHashMap<Symbol, Plan>,
@@ -59,7 +60,7 @@ struct Body {
 
 impl Body {
     fn new(module: &Module, channels: &Channels, symbol: Symbol) -> Self {
-        let func = module.body(symbol).expect("only bodies are followed");
+        let func = body_of(module, symbol);
         let facts = Facts::new(func, module, Rc::new(Dominators::new(func)));
         let info = PredicateInfo::new(func, facts);
         let mut sets = Propagation::new(subject(module, symbol, &info));
@@ -166,7 +167,7 @@ impl Solver<'_> {
         let (mut all_writes, mut callees) = (Vec::new(), Vec::new());
         for (symbol, stirred, body) in settled {
             self.bodies[symbol.index()] = Some(body);
-            let func = module.body(symbol).expect("only bodies are followed");
+            let func = body_of(module, symbol);
             let mut writes = Vec::new();
             for inst in stirred {
                 let outputs = &channels.ports[symbol].outputs[&inst];
@@ -181,7 +182,7 @@ impl Solver<'_> {
 
     /// What an instruction of a function writes to a channel.
     fn supplied(&self, symbol: Symbol, inst: Inst, value: Value) -> Estimate {
-        let func = self.module.body(symbol).expect("only bodies write");
+        let func = body_of(self.module, symbol);
         match self.bodies[symbol.index()].as_deref() {
             Some(Body { info, sets }) if sets.is_reached(func.block_of(inst)) => {
                 sets.passed_on(subject(self.module, symbol, info), inst, value)
@@ -204,8 +205,12 @@ impl Solver<'_> {
     }
 }
 
+fn body_of(module: &Module, symbol: Symbol) -> &Function {
+    module.body(symbol).expect("only bodies are followed")
+}
+
 fn subject<'a>(module: &'a Module, symbol: Symbol, info: &'a PredicateInfo) -> Subject<'a> {
-    Subject { func: module.body(symbol).expect("only bodies are followed"), module, info }
+    Subject { func: body_of(module, symbol), module, info }
 }
 
 fn size(module: &Module, symbol: Symbol) -> usize {

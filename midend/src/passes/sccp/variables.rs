@@ -44,6 +44,7 @@ enum Write<'m> {
 }
 
 impl Channels {
+    /// Adds the channels through all variables. A `pinned` one may be written out of sight.
     pub(super) fn add_variables(&mut self, module: &Module, pinned: &EntitySet<Symbol>) {
         let mut variables: IndexMap<Symbol, Accesses> = IndexMap::new();
         for func in module.functions() {
