@@ -20,17 +20,26 @@ fn a_lone_copy_of_the_binary_builds_profiles_and_reports() {
 
 #[test]
 fn the_packages_hold_every_file_that_the_build_reads() {
-    let crates = [
-        ("jibc", &["src/main.rs", "src/report/page/index.html", "README.md", "LICENSE-MIT"][..]),
-        ("jib-runtime", &["c/check.c", "include/stdarg.h"]),
-        ("jib-syntax", &["src/preprocess/predefined/common.h"]),
-    ];
-    for (name, wanted) in crates {
+    for (folder, read) in [
+        (".", "src build.rs README.md LICENSE-MIT LICENSE-APACHE"),
+        ("runtime", "src c include"),
+        ("frontend", "src"),
+        ("frontend/syntax", "src"),
+        ("midend", "src"),
+        ("midend/ir", "src"),
+        ("backend", "src"),
+    ] {
+        let lines = |command: &mut Command| -> BTreeSet<String> {
+            let output = command.current_dir(root().join(folder)).succeed().unwrap();
+            output.stdout.lines().map(String::from).collect()
+        };
+        let wanted = lines(Command::new("find").args(read.split(' ')).args(["-type", "f"]));
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["package", "--list", "--offline", "--allow-dirty", "--package", name]);
-        let listing = cargo.current_dir(root()).succeed().unwrap().stdout;
-        let files: BTreeSet<&str> = listing.lines().collect();
-        assert!(wanted.iter().all(|file| files.contains(file)), "{name}:\n{listing}");
+        cargo.args(["package", "--list", "--offline", "--allow-dirty"]);
+        // In the root, cargo would list all members.
+        let packed = lines(cargo.args(["--package=jibc"].into_iter().filter(|_| folder == ".")));
+        let missing: Vec<_> = wanted.difference(&packed).collect();
+        assert!(missing.is_empty(), "{folder}: {missing:?}");
     }
 }
 
