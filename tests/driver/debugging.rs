@@ -170,6 +170,15 @@ fn the_information_is_valid_and_changes_no_code() {
     }
 }
 
+/// Hot functions are placed by the same marks on their code that give it positions.
+#[test]
+fn the_same_holds_with_a_profile() {
+    let (folder, source) = (Folder::with(&[]), root().join("examples/queens.c"));
+    folder.run(&format!("jibc -g -O2 -fprofile-generate '{}'; ./a.out 8", source.display()));
+    let profile = format!("-fprofile-use={}", folder.path("default.jibprof").display());
+    check_objects(Target::HOST, "-O2", &[profile, "-Werror".into()], &[source]);
+}
+
 #[test]
 fn the_same_holds_of_luas_interpreter() {
     let lua = Library::all().unwrap().into_iter().find(|library| library.name == "lua").unwrap();
