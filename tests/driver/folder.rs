@@ -21,6 +21,8 @@ const TOOLS: &[&str] = &[
     "addr2line",
     "objcopy",
     "llvm-dwarfdump-22",
+    "zsh",
+    "fish",
 ];
 
 pub const HELLO: &str = "int puts(const char *);\nint main(void) { puts(\"hello\"); }\n";

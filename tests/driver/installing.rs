@@ -54,9 +54,43 @@ fn bash_completes_commands_flags_values_and_files() {
     // With nothing on offer, bash completes the names of files.
     let offers = "report\n--train\nmerge\nman main.c\naarch64-linux-gnu\n\n\n";
     assert_eq!(folder.run("bash script"), offers);
-    for shell in ["zsh", "fish"] {
-        assert!(folder.run(&format!("jibc completions {shell}")).contains("remarks-function"));
+}
+
+/// What is typed, and what Tab makes of its last word.
+const COMPLETIONS: [(&str, &str); 6] = [
+    ("jibc rep", "report"),
+    ("jibc a.c b.c ot", "other.c"),
+    ("jibc run a.c ot", "other.c"),
+    ("jibc profile me", "merge"),
+    ("jibc a.c --verify", "--verify-each"),
+    ("jibc --disable-pass=loop-vec", "--disable-pass=loop-vectorize"),
+];
+
+#[test]
+fn fish_completes_them_too() {
+    let folder = Folder::with(&[("other.c", "")]);
+    for (typed, word) in COMPLETIONS {
+        let script = format!("jibc completions fish | source; complete -C \"{typed}\"");
+        let offers = folder.run(&format!("HOME=$TMPDIR fish --no-config -c '{script}' 2>&1"));
+        assert_eq!(offers.split(['\t', '\n']).next(), Some(word), "{offers}");
     }
+}
+
+#[test]
+fn zsh_completes_them_too() {
+    // zsh completes only at a terminal. There, Ctrl-T records the last word and ends the line.
+    let setup = "fpath=($PWD $fpath); autoload compinit; compinit -u -D; bindkey -e
+        note() { print -r -- ${${=BUFFER}[-1]} >>seen; BUFFER=; zle accept-line }
+        ready() { print -n READY }
+        zle -N note; bindkey ^T note; zle -N zle-line-init ready";
+    let script = r"zmodload zsh/zpty; export ZDOTDIR=$PWD; zpty shell zsh -di
+        zpty -r shell screen '*READY'
+        for line; do zpty -wn shell $line$'\t\C-t'; zpty -r shell screen '*READY'; done";
+    let folder = Folder::with(&[("other.c", ""), (".zshrc", setup), ("script", script)]);
+    let lines = COMPLETIONS.map(|(typed, _)| format!("'{typed}'")).join(" ");
+    folder.run(&format!("jibc completions zsh >_jibc; timeout 30 zsh -f script {lines}"));
+    let seen = folder.read("seen");
+    assert!(seen.lines().eq(COMPLETIONS.map(|(_, word)| word)), "{seen}");
 }
 
 #[test]
