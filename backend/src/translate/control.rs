@@ -8,7 +8,7 @@ use jib_ir::{Block, Edge, Inst, Type, Value};
 use smallvec::SmallVec;
 
 use super::Translator;
-use super::values::{Parts, register_type, register_types};
+use super::values::{Lowered, Parts, register_type, register_types};
 
 /// The code of every illegal instruction; nothing reads it.
 pub(super) const STOP: TrapCode = TrapCode::unwrap_user(1);
@@ -104,8 +104,9 @@ impl Translator<'_> {
             let is_rare = self.is_rare(edge, other);
             let is_cold =
                 is_rare && !goes_back || func.is_cold(block) || func.is_cold(func.target(edge));
-            self.needs_detour(edge, edge == away && !goes_back, is_rare)
-                .then(|| self.new_block(is_cold))
+            let is_needed = self.needs_detour(edge, edge == away && !goes_back, is_rare)
+                || edge == next && self.extends_input(edge);
+            is_needed.then(|| self.new_block(is_cold))
         });
         let [taken, fallen] = [(away, detours[0]), (next, detours[1])].map(|(edge, detour)| {
             detour.map_or_else(|| self.destination(edge), |detour| (detour, BlockArgs::new()))
@@ -117,6 +118,16 @@ impl Translator<'_> {
                 self.take_edge(edge);
             }
         }
+    }
+
+    /// Whether an edge has an input to extend, which the other edge should not wait for.
+    fn extends_input(&self, edge: Edge) -> bool {
+        let func = self.func;
+        func.phis(func.target(edge)).any(|phi| {
+            let (input, signed) = (func.phi_input(phi, edge), self.widened[phi.value()]);
+            matches!((self.values[input], signed), (Lowered::Register(narrow), Some(signed))
+                if !self.extensions.contains_key(&(narrow, signed)))
+        })
     }
 
     fn is_rare(&self, edge: Edge, other: Edge) -> bool {
