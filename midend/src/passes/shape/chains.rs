@@ -12,18 +12,16 @@ use cranelift_entity::SecondaryMap;
 use jib_ir::{BinOp, Block, Builder, Function, Inst, Op, Type, Value};
 use smallvec::SmallVec;
 
-use crate::analysis::cost;
+use crate::analysis::{Cycles, cost};
 use crate::{Event, Pass, PassContext};
 
 pub(crate) const PASS: Pass = Pass::function("regroup-chains", run);
 
 /// A longer chain would hold too many registers when it is regrouped.
 const MAX_OPERANDS: usize = 6;
-/// How long a phi is taken to wait for a chain that feeds it, beyond all that its block computes.
-const CARRIED_DELAY: u32 = 1000;
-/// How far an operand is followed back to such a phi, and among how many users that is looked for.
-const MAX_DEPTH: u32 = 3;
-const USERS_SEEN: usize = 8;
+/// What the last round computed is taken to come this many cycles after the counters, which run
+/// ahead, and so after the loads that depend on counters alone.
+const CARRIED_DELAY: u32 = 16;
 
 /// When each value is ready, in cycles from the start of its block.
 type Times = SecondaryMap<Value, u32>;
@@ -33,6 +31,11 @@ fn run(func: &mut Function, cx: &mut PassContext) {
     let mut times = Times::new();
     let is_busy = |&block: &Block| cycles.innermost(block).is_some() && !func.is_cold(block);
     for block in func.blocks().filter(is_busy).collect::<Vec<Block>>() {
+        for phi in func.phis(block) {
+            let is_late =
+                func.operands(phi).iter().any(|&input| is_work(func, &cycles, phi, input));
+            times[phi.value()] = if is_late { CARRIED_DELAY } else { 0 };
+        }
         for inst in func.body(block).collect::<Vec<Inst>>() {
             let operands = func.operands(inst).iter().map(|&it| ready(func, &times, block, it));
             times[inst.value()] = operands.max().unwrap_or(0) + cost::latency(func, inst);
@@ -43,6 +46,19 @@ fn run(func: &mut Function, cx: &mut PassContext) {
             }
         }
     }
+}
+
+/// Whether a phi's input is computed in its loop, by more than a counter's step.
+fn is_work(func: &Function, cycles: &Cycles, phi: Inst, input: Value) -> bool {
+    let cycle = |inst: Inst| cycles.innermost(func.block_of(inst));
+    func.as_inst(input).is_some_and(|inst| match *func.op(inst) {
+        Op::Binary(BinOp::Add, [old, step]) | Op::PtrAdd { args: [old, step], .. }
+            if old == phi.value() && func.as_const(step).is_some() =>
+        {
+            false
+        }
+        ref op => !op.is_phi() && cycle(inst) == cycle(phi),
+    })
 }
 
 fn ready(func: &Function, times: &Times, block: Block, value: Value) -> u32 {
@@ -77,8 +93,6 @@ fn is_inner_link(func: &Function, value: Value, op: BinOp, block: Block) -> bool
 
 fn regroup(func: &mut Function, cx: &mut PassContext, times: &mut Times, root: Inst, op: BinOp) {
     let block = func.block_of(root);
-    let users = func.users(root.value()).take(USERS_SEEN);
-    let fed: SmallVec<Inst, 2> = users.filter(|&user| func.op(user).is_phi()).collect();
     let mut operands: SmallVec<(u32, Value), 8> = SmallVec::new();
     let mut pending: SmallVec<(Value, u32), 8> = [(root.value(), 0)].into();
     let mut old_time = 0;
@@ -87,8 +101,7 @@ fn regroup(func: &mut Function, cx: &mut PassContext, times: &mut Times, root: I
             _ if operands.len() + pending.len() >= MAX_OPERANDS => return,
             Some(link) => pending.extend(link.operands().iter().map(|&it| (it, depth + 1))),
             None => {
-                let is_carried = fed.iter().any(|phi| depends_on(func, value, phi.value(), 0));
-                let time = ready(func, times, block, value) + u32::from(is_carried) * CARRIED_DELAY;
+                let time = ready(func, times, block, value);
                 old_time = old_time.max(time + depth);
                 operands.push((time, value));
             }
@@ -109,10 +122,4 @@ fn regroup(func: &mut Function, cx: &mut PassContext, times: &mut Times, root: I
     }
     func.replace_uses(root.value(), total);
     func.remove_if_dead(root.value());
-}
-
-fn depends_on(func: &Function, value: Value, phi: Value, depth: u32) -> bool {
-    let op = func.as_op(value).filter(|op| depth < MAX_DEPTH && op.is_pure() && !op.is_phi());
-    let follow = |&operand: &Value| depends_on(func, operand, phi, depth + 1);
-    value == phi || op.is_some_and(|op| op.operands().iter().any(follow))
 }
