@@ -17,7 +17,7 @@ use crate::link::{Stub, Target};
 #[derive(Clone, Copy)]
 pub(super) struct Wrapped {
     pub(super) result: clif::Value,
-    /// The inpub(super) struction that needs no code of its own for that.
+    /// The instruction that needs no code of its own for that.
     pub(super) guarded: Option<Value>,
     /// Whether it took the place of the second operand, and not of the first.
     pub(super) overwrites_second: bool,
